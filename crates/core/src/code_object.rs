@@ -1,0 +1,260 @@
+//! A handle to one code object. Its kernels, descriptors and image load on demand.
+
+use alloc::{borrow::Cow, string::String, vec, vec::Vec};
+
+use crate::assembly::Module;
+use crate::elf::{Elf, Notes};
+use crate::metadata::{self, msgpack::Cursor, yaml::Document};
+use crate::source::Window;
+use crate::{Cause, Descriptor, Kernel, Preload, Problem, target};
+
+/// What is known of a code object before its metadata is read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct ObjectInfo {
+    pub target: Option<String>,
+    pub version: Option<u8>,
+    pub bundle_id: Option<String>,
+    /// The archive member that holds it.
+    pub member: Option<String>,
+    /// Where it starts in the file, or where the compressed bundle that holds it does.
+    pub offset: u64,
+}
+
+/// The kernels of a code object, in file order. Damage can leave some and lose others.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub kernels: Vec<Kernel>,
+    pub problem: Option<Problem>,
+    /// For each kernel, its place among all that the metadata lists, readable or not.
+    places: Vec<usize>,
+    listed: usize,
+}
+
+impl Listing {
+    pub(crate) fn push(&mut self, kernel: Kernel) {
+        self.kernels.push(kernel);
+        self.places.push(self.listed);
+        self.listed += 1;
+    }
+
+    pub(crate) fn pass_over(&mut self) {
+        self.listed += 1;
+    }
+
+    /// Which entry of the [raw metadata](CodeObject::metadata) the kernel at `index` came from.
+    pub fn place_in_metadata(&self, index: usize) -> Option<usize> {
+        self.places.get(index).copied()
+    }
+}
+
+pub struct CodeObject<'a> {
+    pub info: ObjectInfo,
+    body: Body<'a>,
+    /// Whether offsets in `body` count in the expanded bytes of a compressed bundle.
+    expanded: bool,
+}
+
+enum Body<'a> {
+    Elf(Elf<'a>),
+    Assembly(&'a Module),
+    Unreadable(Problem),
+}
+
+/// Takes one MessagePack document and its offset.
+type Visit<'v> = &'v mut dyn FnMut(&[u8], u64) -> Result<(), Problem>;
+
+impl<'a> CodeObject<'a> {
+    pub(crate) fn of_elf(window: Window<'a>, mut info: ObjectInfo, expanded: bool) -> Self {
+        let elf = match Elf::parse(window) {
+            Ok(elf) => elf,
+            Err(problem) => return Self::unreadable(problem, info, expanded),
+        };
+        let (flags, version) = (elf.flags(), elf.version());
+        info.version = version.as_ref().ok().copied();
+        let processor =
+            target::processor_of_flags(flags).or_else(|| processor_in_notes(&elf.notes().ok()?));
+        let processor = processor.or_else(|| {
+            (flags & 0xff != 0).then(|| alloc::format!("unknown-{:#04x}", flags & 0xff))
+        });
+        info.target =
+            processor.map(|name| target::with_features(name, flags, info.version.unwrap_or(3)));
+        let body = match version {
+            Ok(_) => Body::Elf(elf),
+            Err(foreign) => Body::Unreadable(window.problem(Cause::Foreign(foreign))),
+        };
+        Self { info, body, expanded }
+    }
+
+    pub(crate) fn of_assembly(module: &'a Module, mut info: ObjectInfo) -> Self {
+        let header = module
+            .documents
+            .first()
+            .map(|document| metadata::read_header(Cursor::new(&document.msgpack, 0)));
+        let metadata::Header { triple, version } = header.unwrap_or_default();
+        info.target = module.target.clone().or_else(|| target::in_triple(&triple?));
+        info.version = module.version.or(version);
+        Self { info, body: Body::Assembly(module), expanded: false }
+    }
+
+    pub(crate) fn unreadable(problem: Problem, mut info: ObjectInfo, expanded: bool) -> Self {
+        info.target = info.bundle_id.as_deref().and_then(target::in_triple);
+        Self { info, body: Body::Unreadable(problem), expanded }
+    }
+
+    /// Reads the notes and nothing else, so no layout knows its preload yet.
+    pub fn kernels(&self) -> Listing {
+        let mut listing = Listing::default();
+        let read = self.each_document(&mut |bytes, offset| {
+            metadata::read_kernels(Cursor::new(bytes, offset), self.info.version, &mut listing)
+        });
+        listing.problem = read.err().map(|problem| self.in_file(problem));
+        listing
+    }
+
+    /// Fills in each kernel's preload. It stays unknown where the descriptor cannot be found.
+    pub fn load_preload(&self, kernels: &mut [Kernel]) {
+        if self.info.version == Some(2)
+            || !self.info.target.as_deref().is_none_or(target::may_preload)
+        {
+            return kernels
+                .iter_mut()
+                .for_each(|kernel| kernel.layout.preload = Some(Preload::NONE));
+        }
+        let descriptors = self.descriptors(kernels);
+        for (kernel, descriptor) in kernels.iter_mut().zip(descriptors) {
+            kernel.layout.preload = descriptor.map(|descriptor| descriptor.preload());
+        }
+    }
+
+    /// The descriptor that each kernel's symbol names.
+    pub fn descriptors(&self, kernels: &[Kernel]) -> Vec<Option<Descriptor>> {
+        let symbols: Vec<_> = kernels.iter().map(|kernel| kernel.symbol.as_deref()).collect();
+        match &self.body {
+            Body::Elf(elf) => self.read_descriptors(elf, &elf.find_symbols(&symbols)),
+            Body::Assembly(module) => {
+                symbols.iter().map(|symbol| module.descriptors.get((*symbol)?).cloned()).collect()
+            }
+            Body::Unreadable(_) => vec![None; kernels.len()],
+        }
+    }
+
+    fn read_descriptors(&self, elf: &Elf, offsets: &[Option<u64>]) -> Vec<Option<Descriptor>> {
+        /// Descriptors usually lie side by side, so one read serves many.
+        const READ_AHEAD: u64 = 64 << 10;
+        let is_v2 = self.info.version == Some(2);
+        let size = if is_v2 { Descriptor::SIZE_V2 } else { Descriptor::SIZE };
+        let processor = self.info.target.as_deref().unwrap_or_default();
+        let mut order: Vec<_> = offsets
+            .iter()
+            .enumerate()
+            .filter_map(|(index, offset)| Some(((*offset)?, index)))
+            .collect();
+        order.sort_unstable();
+
+        let mut descriptors = vec![None; offsets.len()];
+        for near in order.chunk_by(|a, b| a.0 / READ_AHEAD == b.0 / READ_AHEAD) {
+            let (first, last) = (near[0].0, near[near.len() - 1].0);
+            let Ok(bytes) = elf.window.skip(first).take(last - first + size).bytes() else {
+                continue;
+            };
+            for &(offset, index) in near {
+                let bytes = bytes
+                    .get((offset - first) as usize..)
+                    .and_then(|bytes| bytes.get(..size as usize));
+                descriptors[index] = bytes.map(|bytes| {
+                    if is_v2 {
+                        Descriptor::parse_v2(bytes)
+                    } else {
+                        Descriptor::parse(bytes, processor)
+                    }
+                });
+            }
+        }
+        descriptors
+    }
+
+    /// Every metadata document, as MessagePack. Where it was YAML, each scalar is a string.
+    pub fn metadata(&self) -> Vec<Vec<u8>> {
+        let mut documents = Vec::new();
+        // `kernels` reports what is wrong; this shows whatever is there.
+        let _ = self.each_document(&mut |bytes, _| {
+            documents.push(bytes.to_vec());
+            Ok(())
+        });
+        documents
+    }
+
+    /// The ELF file, as a loader takes it. Assembly has none.
+    pub fn image(&self) -> Option<Result<Cow<'a, [u8]>, Problem>> {
+        match &self.body {
+            Body::Elf(elf) => Some(elf.window.bytes()),
+            Body::Assembly(_) => None,
+            Body::Unreadable(problem) => Some(Err(self.in_file(problem.clone()))),
+        }
+    }
+
+    /// Visits every document, even after a fault, and gives the first fault.
+    fn each_document(&self, visit: Visit) -> Result<(), Problem> {
+        match &self.body {
+            Body::Unreadable(problem) => Err(problem.clone()),
+            Body::Assembly(module) => {
+                let visited = visit_yaml(&module.documents, self.info.offset, visit);
+                module.fault.clone().map_or(visited, |cause| Err(cause.at(self.info.offset)))
+            }
+            Body::Elf(elf) => {
+                let notes = elf.notes()?;
+                let contents = notes.contents();
+                let mut outcome =
+                    contents.problem.or(elf.lost_sections.clone()).map_or(Ok(()), Err);
+                for note in &contents.metadata {
+                    outcome = outcome.and(if note.is_yaml {
+                        let text = String::from_utf8_lossy(note.bytes);
+                        let documents = Document::parse_all(text.trim_end_matches('\0'), 1);
+                        documents
+                            .map_err(|cause| cause.at(note.offset))
+                            .and_then(|all| visit_yaml(&all, note.offset, visit))
+                    } else {
+                        visit(note.bytes, note.offset)
+                    });
+                }
+                outcome.and(if contents.metadata.is_empty() {
+                    Err(elf.window.problem(Cause::NoMetadata))
+                } else {
+                    Ok(())
+                })
+            }
+        }
+    }
+
+    fn in_file(&self, mut problem: Problem) -> Problem {
+        if self.expanded {
+            problem.expanded_offset =
+                Some(core::mem::replace(&mut problem.offset, self.info.offset));
+        }
+        problem
+    }
+}
+
+fn visit_yaml(documents: &[Document], offset: u64, visit: Visit) -> Result<(), Problem> {
+    let mut outcome = Ok(());
+    for document in documents {
+        let visited = visit(&document.msgpack, 0);
+        outcome = outcome.and(
+            visited.map_err(|problem| document.by_line(problem.offset, problem.cause).at(offset)),
+        );
+    }
+    outcome
+}
+
+fn processor_in_notes(notes: &Notes) -> Option<String> {
+    let contents = notes.contents();
+    let triple = contents
+        .metadata
+        .iter()
+        .filter(|note| !note.is_yaml)
+        .find_map(|note| metadata::read_header(Cursor::new(note.bytes, 0)).triple);
+    let named = triple.and_then(|triple| target::in_triple(&triple));
+    named.map(|name| target::processor(&name).into()).or(contents.processor)
+}

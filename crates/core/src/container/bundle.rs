@@ -1,0 +1,44 @@
+//! Clang offload bundles: the magic, a count, then for each entry its offset, size and id.
+
+use alloc::{string::String, vec::Vec};
+
+use super::Entry;
+use crate::source::{Window, le};
+use crate::{Cause, Problem, limits};
+
+pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+const HEADER_SIZE: u64 = 32;
+const ENTRY_SIZE: u64 = 24;
+const LONGEST_ID: u64 = 1024;
+
+/// Whether the magic starts a table. It also stands in section names and in the runtime's strings.
+pub(super) fn is_plausible(head: &[u8]) -> bool {
+    (1..=limits::BUNDLE_ENTRIES.max).contains(&le(head, 24, 8))
+        && (1..=LONGEST_ID).contains(&le(head, 48, 8))
+        && head.get(56).is_some_and(u8::is_ascii_lowercase)
+}
+
+/// The entries in file order, and where the table ends.
+pub(super) fn entries(bundle: Window) -> Result<(Vec<Entry>, u64), Problem> {
+    const WHAT: &str = "the offload bundle's table";
+    let count = le(&bundle.read(0, HEADER_SIZE, WHAT)?, MAGIC.len(), 8);
+    limits::BUNDLE_ENTRIES.check(count).map_err(|cause| bundle.problem(cause))?;
+
+    let mut entries = Vec::new();
+    let mut position = HEADER_SIZE;
+    for _ in 0..count {
+        let fields = bundle.read(position, ENTRY_SIZE, WHAT)?;
+        let id_len = le(&fields, 16, 8);
+        if !(1..=LONGEST_ID).contains(&id_len) {
+            return Err(bundle
+                .skip(position)
+                .problem(Cause::malformed("an offload bundle's entry has no valid id")));
+        }
+        let id = String::from_utf8_lossy(&bundle.read(position + ENTRY_SIZE, id_len, WHAT)?)
+            .into_owned();
+        entries.push(Entry { offset: le(&fields, 0, 8), size: le(&fields, 8, 8), id });
+        position += ENTRY_SIZE + id_len;
+    }
+    entries.sort_by_key(|entry| entry.offset);
+    Ok((entries, position))
+}

@@ -1,0 +1,173 @@
+//! What the format around the device code adds: archive members, where bundles must stand, and why
+//! there may be none. Finding code objects does not depend on it.
+
+use alloc::{string::String, vec::Vec};
+use core::ops::Range;
+
+use object::read::archive::ArchiveFile;
+use object::read::{ReadCache, ReadCacheOps};
+use object::{Object, ObjectSection};
+
+use super::bundle;
+use crate::metadata::msgpack::Cursor;
+use crate::source::{Window, le};
+use crate::{Cause, Foreign, Problem};
+
+const EM_CUDA: u64 = object::elf::EM_CUDA.0 as u64;
+const EM_AMDGPU: u64 = object::elf::EM_AMDGPU.0 as u64;
+
+/// Recognises, by their first bytes, files that cannot hold a readable code object.
+pub(super) fn identify(head: &[u8]) -> Option<Foreign> {
+    let package = |name: &str| Foreign::Package(name.into());
+    Some(match head {
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Foreign::Bitcode,
+        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => Foreign::Spirv,
+        [0x50, 0xed, 0x55, 0xba, ..] => Foreign::Nvidia,
+        [0x7f, b'E', b'L', b'F', ..] if le(head, 18, 2) == EM_CUDA => Foreign::Nvidia,
+        // 32-bit objects are for R600, which only Mesa drives.
+        [0x7f, b'E', b'L', b'F', 1, ..] if le(head, 18, 2) == EM_AMDGPU => Foreign::Mesa,
+        [b'K', b'P', b'A', b'K', ..] => Foreign::Kpack,
+        _ if head.starts_with(b"!<thin>\n") => Foreign::ThinArchive,
+        [b'P', b'K', 3, 4, ..] => package("zip"),
+        [0x1f, 0x8b, 8, ..] => package("gzip"),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => package("zstd"),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => package("xz"),
+        _ => return None,
+    })
+}
+
+/// What the section table of a host ELF, PE or COFF file says.
+#[derive(Default)]
+pub(super) struct Host {
+    /// Ranges that hold nothing but bundles and zeros.
+    pub fat_binaries: Vec<Range<u64>>,
+    pub foreign: Vec<Foreign>,
+    pub cut_off: Option<Problem>,
+}
+
+impl Host {
+    /// `None` if the file is in none of those formats.
+    pub fn read(file: Window, head: &[u8]) -> Option<Self> {
+        let mut host = Self::default();
+        let cache = ReadCache::new(Reader(file, 0));
+        let is_elf = head.starts_with(b"\x7fELF");
+        let Ok(parsed) = object::File::parse(&cache) else {
+            let needs = match head {
+                [_, _, _, _, 2, 1, ..] if is_elf => {
+                    le(head, 40, 8).saturating_add(64 * le(head, 60, 2)).max(64)
+                }
+                _ if is_elf => 52,
+                [b'M', b'Z', ..] if head.contains(&0) => le(head, 60, 4).max(64) + 1024,
+                _ => return None,
+            };
+            host.cut_off = file.part(0, needs, "the file").err();
+            return Some(host);
+        };
+
+        let mut needs = 0;
+        for section in parsed.sections() {
+            let (offset, size) = section.file_range().unwrap_or_default();
+            let end = offset.saturating_add(size);
+            needs = needs.max(end);
+            // PE images cut section names to 8 bytes.
+            match section.name_bytes().unwrap_or_default() {
+                b".hip_fatbin" | b".hip_fat" if offset < file.size => {
+                    host.fat_binaries.push(offset..end.min(file.size))
+                }
+                b".nv_fatbin" | b".nv_fatb" | b"__nv_relfatbin" => {
+                    host.foreign.push(Foreign::Nvidia)
+                }
+                b".rocm_kpack_ref" | b".kpackrf" => {
+                    host.foreign.push(kpack_reference(file.skip(offset).take(size)))
+                }
+                name => host.foreign.extend(
+                    name.strip_prefix(bundle::MAGIC)
+                        .and_then(|id| bundled_section(id, file.skip(offset).take(size))),
+                ),
+            }
+        }
+        host.fat_binaries.sort_by_key(|range| range.start);
+        host.cut_off = file.part(0, needs, "the file").err();
+        Some(host)
+    }
+}
+
+/// `-fgpu-rdc` and SYCL give each device image a section, named by the bundle magic and an id.
+fn bundled_section(id: &[u8], section: Window) -> Option<Foreign> {
+    if id.starts_with(b"sycl-") && !id.starts_with(b"sycl-amdgcn") {
+        return Some(Foreign::Sycl(String::from_utf8_lossy(id).into()));
+    }
+    identify(&section.take(20).bytes().ok()?)
+}
+
+fn kpack_reference(section: Window) -> Foreign {
+    let mut paths: Vec<String> = Vec::new();
+    if let Ok(bytes) = section.take(64 << 10).bytes() {
+        // The paths only improve the message, so as many as can be read will do.
+        let _ = Cursor::new(&bytes, 0).map(|key, value| match key {
+            b"kpack_search_paths" => {
+                value.array(|path| path.text().map(|path| paths.push(path.into())))
+            }
+            _ => value.skip(),
+        });
+    }
+    Foreign::MovedToKpack(if paths.is_empty() { "not named".into() } else { paths.join(", ") })
+}
+
+/// The members of a static archive, by name, and what stopped the list if it is not whole.
+pub(super) fn archive_members(file: Window) -> (Vec<(String, Window)>, Option<Problem>) {
+    let cache = ReadCache::new(Reader(file, 0));
+    let mut members: Vec<(String, Window)> = Vec::new();
+    let mut read_to = 0;
+    let mut list = || {
+        let unreadable = |at: u64, error: object::Error| {
+            file.skip(at).problem(Cause::malformed(alloc::format!(
+                "the archive is cut off or its member header is invalid ({error})"
+            )))
+        };
+        for member in ArchiveFile::parse(&cache).map_err(|error| unreadable(0, error))?.members() {
+            let member = member.map_err(|error| unreadable(read_to, error))?;
+            let (offset, size) = member.file_range();
+            members.push((
+                String::from_utf8_lossy(member.name()).into(),
+                file.skip(offset).take(size),
+            ));
+            file.part(offset, size, "an archive member")?;
+            read_to = offset + size;
+        }
+        Ok(())
+    };
+    let problem = list().err();
+    if problem.is_some() {
+        // What follows the damage is still searched, without member names.
+        let searched_to =
+            members.last().map_or(8, |(_, member)| member.start + member.size - file.start);
+        members.push((String::new(), file.skip(searched_to)));
+    }
+    (members, problem)
+}
+
+/// A window and a position in it, as `object` reads one.
+struct Reader<'a>(Window<'a>, u64);
+
+impl ReadCacheOps for Reader<'_> {
+    fn len(&mut self) -> Result<u64, ()> {
+        Ok(self.0.size)
+    }
+
+    fn seek(&mut self, position: u64) -> Result<u64, ()> {
+        self.1 = position;
+        Ok(position)
+    }
+
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ()> {
+        let bytes = self.0.skip(self.1).take(buffer.len() as u64).bytes().map_err(drop)?;
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        self.1 += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn read_exact(&mut self, buffer: &mut [u8]) -> Result<(), ()> {
+        if self.read(buffer)? == buffer.len() { Ok(()) } else { Err(()) }
+    }
+}

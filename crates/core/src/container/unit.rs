@@ -1,0 +1,150 @@
+//! A unit of work: one code object, one compressed bundle, or a text.
+
+use alloc::{boxed::Box, string::String, vec::Vec};
+
+use super::{Units, Zstd, compressed};
+use crate::assembly::{self, Module};
+use crate::source::Window;
+use crate::{Cause, CodeObject, Foreign, ObjectInfo, Problem, Source, limits};
+
+/// A handle to part of a file. It borrows nothing, so it can be kept or sent to another thread.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    offset: u64,
+    size: u64,
+    payload: Payload,
+    bundle_id: Option<String>,
+    member: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Payload {
+    Elf,
+    Compressed(compressed::Header),
+    /// A file with nothing else in it.
+    Text,
+    Foreign(Foreign),
+    Damaged(Problem),
+}
+
+/// A unit after its costly step: a bundle expanded, or text parsed.
+pub struct Opened {
+    unit: Unit,
+    held: Held,
+}
+
+enum Held {
+    Nothing,
+    Expanded(Vec<u8>),
+    Modules(Vec<Module>),
+}
+
+#[expect(clippy::large_enum_variant, reason = "one is alive at a time, and nearly all are objects")]
+pub enum Found<'a> {
+    /// A code object, or the damage that stands in the place of one.
+    Object(CodeObject<'a>),
+    Foreign(Foreign),
+}
+
+impl Unit {
+    pub(super) fn new(
+        window: Window,
+        payload: Payload,
+        bundle_id: Option<String>,
+        member: Option<String>,
+    ) -> Self {
+        Self { offset: window.start, size: window.size, payload, bundle_id, member }
+    }
+
+    /// Where the unit starts in the file, as a measure of progress.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// `source` is the one that this unit was found in.
+    pub fn open(&self, source: &dyn Source, zstd: &mut dyn Zstd) -> Opened {
+        let window = self.window(source);
+        let held = match self.payload {
+            Payload::Compressed(header) => {
+                header.expand(window, zstd).map(Held::Expanded).map_err(Payload::Damaged)
+            }
+            Payload::Text => read_text(window)
+                .unwrap_or_else(|problem| Err(Payload::Damaged(problem)))
+                .map(Held::Modules),
+            _ => Ok(Held::Nothing),
+        };
+        match held {
+            Ok(held) => Opened { unit: self.clone(), held },
+            Err(payload) => Opened { unit: Self { payload, ..self.clone() }, held: Held::Nothing },
+        }
+    }
+
+    fn window<'a>(&self, source: &'a dyn Source) -> Window<'a> {
+        Window::whole(source).skip(self.offset).take(self.size)
+    }
+
+    fn info(&self) -> ObjectInfo {
+        ObjectInfo {
+            bundle_id: self.bundle_id.clone(),
+            member: self.member.clone(),
+            offset: self.offset,
+            ..ObjectInfo::default()
+        }
+    }
+
+    /// What a unit that needs no opening holds.
+    fn found<'a>(self, source: &'a dyn Source, info: ObjectInfo, expanded: bool) -> Found<'a> {
+        let window = self.window(source);
+        let problem = match self.payload {
+            Payload::Elf => return Found::Object(CodeObject::of_elf(window, info, expanded)),
+            Payload::Foreign(foreign) => return Found::Foreign(foreign),
+            Payload::Damaged(problem) => problem,
+            Payload::Compressed(_) | Payload::Text => {
+                window.problem(Cause::malformed("a compressed bundle holds another"))
+            }
+        };
+        Found::Object(CodeObject::unreadable(problem, info, expanded))
+    }
+}
+
+impl Opened {
+    /// What the unit holds, in file order. `source` is the one that it was opened from.
+    pub fn contents<'a>(
+        &'a self,
+        source: &'a dyn Source,
+    ) -> Box<dyn Iterator<Item = Found<'a>> + 'a> {
+        let unit = &self.unit;
+        match &self.held {
+            Held::Nothing => {
+                Box::new(core::iter::once(unit.clone().found(source, unit.info(), false)))
+            }
+            Held::Expanded(bytes) => Box::new(Units::of_expanded(bytes).map(move |inner| {
+                let info = ObjectInfo { bundle_id: inner.bundle_id.clone(), ..unit.info() };
+                inner.found(bytes, info, true)
+            })),
+            Held::Modules(modules) => Box::new(
+                modules
+                    .iter()
+                    .map(|module| Found::Object(CodeObject::of_assembly(module, unit.info()))),
+            ),
+        }
+    }
+}
+
+/// The modules of assembly text, or what the text is instead. Binary data has no modules.
+fn read_text(file: Window) -> Result<Result<Vec<Module>, Payload>, Problem> {
+    // This follows a byte order mark, so it takes the UTF-16 that PowerShell writes.
+    let decode = |window: Window| {
+        window.bytes().map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    };
+    if decode(file.take(4096))?.contains('\0') {
+        return Ok(Ok(Vec::new()));
+    }
+    limits::TEXT_SIZE.check(file.size).map_err(|cause| file.problem(cause))?;
+    let text = decode(file)?;
+    let modules = assembly::read_modules(&text);
+    Ok(match modules.is_empty().then(|| assembly::identify(&text)).flatten() {
+        Some(foreign) => Err(Payload::Foreign(foreign)),
+        None => Ok(modules),
+    })
+}

@@ -1,0 +1,133 @@
+//! An AMDGPU ELF file, read by ranges: its header and tables here, the rest on demand.
+
+mod notes;
+mod symbols;
+
+use alloc::{borrow::Cow, vec::Vec};
+
+use object::LittleEndian as LE;
+use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
+use object::pod::{self, Pod};
+
+use crate::source::Window;
+use crate::{Cause, Foreign, Problem, limits};
+
+pub(crate) use notes::Notes;
+
+const HEADER_SIZE: u64 = size_of::<FileHeader64<LE>>() as u64;
+
+pub(crate) struct Elf<'a> {
+    pub window: Window<'a>,
+    header: FileHeader64<LE>,
+    sections: Vec<SectionHeader64<LE>>,
+    segments: Vec<ProgramHeader64<LE>>,
+    /// Set if the section table is gone though every segment is whole, as in a dump of a loaded image.
+    pub lost_sections: Option<Problem>,
+}
+
+/// Whether `bytes` start with a 64-bit little-endian ELF header for an AMD GPU.
+pub(crate) fn is_amdgpu(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x7fELF\x02\x01\x01")
+        && bytes.get(18..20) == Some(&elf::EM_AMDGPU.0.to_le_bytes())
+}
+
+impl<'a> Elf<'a> {
+    /// Reads the ELF at the start of `window`, and narrows the window to it.
+    pub fn parse(window: Window<'a>) -> Result<Self, Problem> {
+        let header = read_table::<FileHeader64<LE>>(window, 0, 1, "the ELF header")?[0];
+        let mut elf = Self {
+            window,
+            header,
+            sections: Vec::new(),
+            segments: Vec::new(),
+            lost_sections: None,
+        };
+
+        let (segments_at, segment_count) = (header.e_phoff.get(LE), header.e_phnum.get(LE).into());
+        elf.segments =
+            read_table(window, segments_at, segment_count, "the ELF program header table")?;
+        let segment_ends = elf
+            .segments
+            .iter()
+            .map(|segment| segment.p_offset.get(LE).saturating_add(segment.p_filesz.get(LE)));
+        let mut end = segment_ends.fold(table_end(segments_at, &elf.segments), u64::max);
+        window.part(0, end, "the code object")?;
+
+        match elf.read_sections() {
+            Ok((sections, sections_end)) => (elf.sections, end) = (sections, end.max(sections_end)),
+            Err(problem) if elf.segments.is_empty() => return Err(problem),
+            Err(problem) => elf.lost_sections = Some(problem),
+        }
+        elf.window = window.take(end.max(HEADER_SIZE));
+        Ok(elf)
+    }
+
+    fn read_sections(&self) -> Result<(Vec<SectionHeader64<LE>>, u64), Problem> {
+        const WHAT: &str = "the ELF section table";
+        let at = self.header.e_shoff.get(LE);
+        let count = match self.header.e_shnum.get(LE) {
+            _ if at == 0 => 0,
+            // A count that does not fit the header stands in the first section.
+            0 => read_table::<SectionHeader64<LE>>(self.window, at, 1, WHAT)?[0].sh_size.get(LE),
+            count => count.into(),
+        };
+        let sections: Vec<SectionHeader64<LE>> = read_table(self.window, at, count, WHAT)?;
+        let stored = sections
+            .iter()
+            .filter(|section| ![elf::SHT_NOBITS, elf::SHT_NULL].contains(&section.sh_type.get(LE)));
+        let ends =
+            stored.map(|section| section.sh_offset.get(LE).saturating_add(section.sh_size.get(LE)));
+        let end = ends.fold(table_end(at, &sections), u64::max);
+        self.window.part(0, end, "the code object")?;
+        Ok((sections, end))
+    }
+
+    pub fn flags(&self) -> u32 {
+        self.header.e_flags.get(LE).0
+    }
+
+    /// The code object version, or why this is not an HSA code object.
+    pub fn version(&self) -> Result<u8, Foreign> {
+        match self.header.e_ident.os_abi.0 {
+            64 => Ok(self.header.e_ident.abi_version.saturating_add(2)),
+            65 => Err(Foreign::Pal),
+            66 => Err(Foreign::Mesa),
+            _ => Err(Foreign::NotHsa),
+        }
+    }
+
+    fn read(&self, offset: u64, size: u64, what: &str) -> Result<Cow<'a, [u8]>, Problem> {
+        read_limited(self.window, offset, size, what)
+    }
+
+    fn section_data(&self, section: &SectionHeader64<LE>) -> Result<Cow<'a, [u8]>, Problem> {
+        self.read(section.sh_offset.get(LE), section.sh_size.get(LE), "an ELF section")
+    }
+}
+
+fn read_limited<'a>(
+    window: Window<'a>,
+    offset: u64,
+    size: u64,
+    what: &str,
+) -> Result<Cow<'a, [u8]>, Problem> {
+    let part = window.part(offset, size, what)?;
+    limits::TABLE_SIZE.check(size).map_err(|cause| part.problem(cause))?;
+    part.bytes()
+}
+
+fn read_table<T: Pod>(
+    window: Window,
+    offset: u64,
+    count: u64,
+    what: &str,
+) -> Result<Vec<T>, Problem> {
+    let bytes = read_limited(window, offset, count.saturating_mul(size_of::<T>() as u64), what)?;
+    let table = pod::slice_from_all_bytes(&bytes)
+        .map_err(|()| window.problem(Cause::malformed("a table is misaligned")))?;
+    Ok(table.to_vec())
+}
+
+fn table_end<T>(offset: u64, table: &[T]) -> u64 {
+    if table.is_empty() { 0 } else { offset + size_of_val(table) as u64 }
+}

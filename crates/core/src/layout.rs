@@ -1,0 +1,161 @@
+//! The model: a kernel, and the layout of its kernarg segment as declared.
+
+use alloc::{borrow::Cow, string::String, vec::Vec};
+
+use crate::abi::{Abi, Hidden, ValueKind};
+use crate::{Cause, Preload, limits};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The metadata's own name, mangled if the language mangles.
+    pub name: String,
+    /// The symbol of its descriptor.
+    pub symbol: Option<String>,
+    pub wavefront_size: Option<u32>,
+    pub layout: Layout,
+}
+
+/// A kernarg segment. `None` always means that the input does not say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Layout {
+    /// The code object version.
+    pub version: Option<u8>,
+    pub declared_size: Option<u32>,
+    pub align: Option<u32>,
+    /// The metadata's list, in its order, implicit fields included.
+    pub args: Vec<Arg>,
+    pub preload: Option<Preload>,
+    /// Whether type names were derived from the mangled name, not read from metadata.
+    pub types_derived: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Arg {
+    pub offset: u32,
+    pub size: u32,
+    pub kind: ValueKind,
+    pub name: Option<String>,
+    pub type_name: Option<String>,
+    pub address_space: Option<Cow<'static, str>>,
+    /// For a dynamic LDS pointer, the alignment that the runtime must give it.
+    pub pointee_align: Option<u32>,
+}
+
+/// Where a segment's implicit block lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub base: u32,
+    /// As much of the block as the segment holds.
+    pub size: u32,
+    /// `None` if the listed fields fit the version's arrangement at no base, as in hand-written
+    /// metadata assembled for another version. The block then starts at its first field.
+    pub abi: Option<Abi>,
+}
+
+impl Kernel {
+    pub fn new(name: String, layout: Layout) -> Self {
+        Self { name, layout, ..Self::default() }
+    }
+}
+
+impl Arg {
+    pub fn new(offset: u32, size: u32, kind: ValueKind) -> Self {
+        Self {
+            offset,
+            size,
+            kind,
+            name: None,
+            type_name: None,
+            address_space: None,
+            pointee_align: None,
+        }
+    }
+
+    pub fn end(&self) -> u32 {
+        self.offset.saturating_add(self.size)
+    }
+}
+
+impl Layout {
+    /// The segment's size: as declared, else as far as its fields reach.
+    pub fn size(&self) -> u32 {
+        self.declared_size.unwrap_or_else(|| self.fields_end())
+    }
+
+    /// The end of the segment, or of a field that passes it.
+    pub fn extent(&self) -> u32 {
+        self.size().max(self.fields_end())
+    }
+
+    pub fn fields_end(&self) -> u32 {
+        self.args.iter().map(Arg::end).max().unwrap_or(0)
+    }
+
+    pub fn explicit_args(&self) -> impl Iterator<Item = &Arg> {
+        self.args.iter().filter(|arg| !arg.kind.is_implicit())
+    }
+
+    pub fn explicit_end(&self) -> u32 {
+        self.explicit_args().map(Arg::end).max().unwrap_or(0)
+    }
+
+    pub fn find(&self, hidden: Hidden) -> Option<&Arg> {
+        self.args.iter().find(|arg| arg.kind.hidden() == Some(hidden))
+    }
+
+    /// The arrangement of the implicit block: by version, else by the fields listed.
+    pub fn abi(&self) -> Abi {
+        self.version.map(Abi::of_version).unwrap_or_else(|| {
+            let mut fields = self.args.iter().filter_map(|arg| arg.kind.hidden());
+            if fields.any(|hidden| hidden.field().offset(Abi::V4).is_none()) {
+                Abi::V5
+            } else {
+                Abi::V4
+            }
+        })
+    }
+
+    /// The implicit block, if any implicit field follows the explicit arguments.
+    ///
+    /// Metadata never states the base. Each field votes for its own offset less its offset in the
+    /// block, so one misplaced field does not move the rest.
+    pub fn block(&self) -> Option<Block> {
+        let (abi, explicit_end) = (self.abi(), self.explicit_end());
+        // Hand-written kernels also use `hidden_none` as padding between explicit arguments.
+        let fields =
+            || self.args.iter().filter(|arg| arg.kind.is_implicit() && arg.end() > explicit_end);
+        let first = fields().map(|arg| arg.offset).min()?;
+        let usual_base = explicit_end.checked_next_multiple_of(Abi::BASE_ALIGN)?;
+
+        let mut votes: Vec<u32> = fields()
+            .filter_map(|arg| arg.offset.checked_sub(arg.kind.hidden()?.field().offset(abi)?))
+            .filter(|base| (explicit_end.min(first)..=first).contains(base))
+            .collect();
+        votes.sort_unstable();
+        let elected =
+            votes.chunk_by(|a, b| a == b).max_by_key(|same| (same.len(), same[0] == usual_base));
+        let only_placeholders = abi == Abi::V4 && fields().all(|arg| arg.kind.hidden().is_none());
+
+        let room = |base: u32| self.size().saturating_sub(base);
+        let base =
+            elected.map(|same| same[0]).or(only_placeholders.then_some(usual_base.min(first)));
+        Some(match base {
+            Some(base) => Block { base, size: room(base).min(abi.block_size()), abi: Some(abi) },
+            None => {
+                Block { base: first, size: room(first).min(self.fields_end() - first), abi: None }
+            }
+        })
+    }
+
+    /// Refuses a layout that is past a limit. Every reader calls this.
+    pub fn check_limits(&self) -> Result<(), Cause> {
+        limits::ARGUMENTS.check(self.args.len() as u64)?;
+        limits::SEGMENT_SIZE.check(self.extent().into())
+    }
+}

@@ -1,0 +1,56 @@
+//! Finds AMDGPU code objects in a file and accounts for every byte of each kernel's kernarg segment.
+//!
+//! The crate needs only `alloc` and does no I/O: it reads ranges through a [`Source`].
+//!
+//! ```
+//! use kernarg_core::{Found, Ruzstd, Units};
+//!
+//! let file = br#"
+//! .amdgpu_metadata
+//! amdhsa.kernels:
+//!   - .name: scale
+//!     .kernarg_segment_size: 16
+//!     .args:
+//!       - {.offset: 0, .size: 1, .value_kind: by_value}
+//!       - {.offset: 8, .size: 8, .value_kind: global_buffer}
+//! .end_amdgpu_metadata
+//! "#.to_vec();
+//!
+//! let unit = Units::new(&file).next().unwrap();
+//! let opened = unit.open(&file, &mut Ruzstd::default());
+//! let Some(Found::Object(object)) = opened.contents(&file).next() else { panic!() };
+//! let layout = &object.kernels().kernels[0].layout;
+//! let padding = layout.gaps()[0];
+//! assert_eq!((padding.offset, padding.size, padding.kind.name()), (1, 7, "padding"));
+//! ```
+//!
+//! The `serde` feature derives `Serialize` and `Deserialize` for the model, to pass it between threads
+//! or workers of one build. That encoding is not stable.
+#![no_std]
+
+extern crate alloc;
+
+pub mod abi;
+mod assembly;
+mod code_object;
+mod container;
+mod descriptor;
+mod elf;
+mod layout;
+pub mod limits;
+mod metadata;
+pub mod names;
+mod parts;
+mod problem;
+mod source;
+mod tally;
+pub mod target;
+
+pub use code_object::{CodeObject, Listing, ObjectInfo};
+pub use container::{Found, Opened, Ruzstd, Unit, Units, Zstd};
+pub use descriptor::{Descriptor, Preload};
+pub use layout::{Arg, Block, Kernel, Layout};
+pub use parts::{Gap, GapKind, Part, Usage, What};
+pub use problem::{Cause, Foreign, Problem};
+pub use source::Source;
+pub use tally::Tally;

@@ -1,0 +1,35 @@
+//! Every cap on input. Each is far above what real files need and is checked before allocating.
+
+use crate::Cause;
+
+/// A cap, with the words that a refusal names it by.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub max: u64,
+    pub counts: &'static str,
+}
+
+impl Limit {
+    pub fn check(self, value: u64) -> Result<(), Cause> {
+        if value <= self.max { Ok(()) } else { Err(self.exceeded()) }
+    }
+
+    pub fn exceeded(self) -> Cause {
+        Cause::PastLimit { max: self.max, counts: self.counts.into() }
+    }
+}
+
+pub const SEGMENT_SIZE: Limit = Limit { max: 16 << 20, counts: "bytes in a kernarg segment" };
+pub const ARGUMENTS: Limit = Limit { max: 16_384, counts: "arguments in a kernel" };
+pub const NAME_LENGTH: Limit = Limit { max: 1 << 20, counts: "bytes in a name" };
+pub const METADATA_NESTING: Limit = Limit { max: 64, counts: "levels of nesting in metadata" };
+pub const CONTAINER_NESTING: Limit = Limit { max: 8, counts: "levels of nested containers" };
+pub const BUNDLE_ENTRIES: Limit = Limit { max: 65_536, counts: "entries in a bundle" };
+pub const EXPANDED_SIZE: Limit = Limit { max: 2_000 << 20, counts: "bytes in an expanded bundle" };
+pub const TABLE_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes in one part of a code object" };
+pub const TEXT_SIZE: Limit = Limit { max: 512 << 20, counts: "bytes of assembly text" };
+
+/// Past either of these a name is shown mangled. Substitutions let a short name expand exponentially.
+pub const DEMANGLED_LENGTH: Limit = Limit { max: 256 << 10, counts: "bytes in a demangled name" };
+pub const DEMANGLED_NESTING: Limit =
+    Limit { max: 256, counts: "levels of nesting in a mangled name" };

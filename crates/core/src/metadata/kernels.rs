@@ -1,0 +1,160 @@
+//! Reads kernels from one metadata document, in v2's keys or those of v3 and later.
+
+use alloc::{borrow::Cow, format, string::String, vec::Vec};
+
+use super::msgpack::Cursor;
+use crate::abi::ValueKind;
+use crate::{Arg, Cause, Kernel, Listing, Problem, limits};
+
+/// What a document says about its code object.
+#[derive(Default)]
+pub(crate) struct Header {
+    pub triple: Option<String>,
+    /// The code object version that the metadata's own version implies. v6 writes the same as v5.
+    pub version: Option<u8>,
+}
+
+pub(crate) fn read_header(mut document: Cursor) -> Header {
+    let mut header = Header::default();
+    // A fault here is met again, and reported, when the kernels are read.
+    let _ = document.map(|key, value| {
+        match key {
+            b"amdhsa.target" => header.triple = Some(value.text()?.into()),
+            b"amdhsa.version" => {
+                let mut numbers = Vec::new();
+                value.array(|item| item.number().map(|number| numbers.push(number)))?;
+                if let [1, minor @ 0..=2] = numbers[..] {
+                    header.version = Some(3 + minor as u8);
+                }
+            }
+            _ => value.skip()?,
+        }
+        Ok(())
+    });
+    header
+}
+
+/// Adds the document's kernels to `listing`, and gives its first fault. A kernel that is wrong in
+/// well-formed MessagePack does not hide the ones after it.
+pub(crate) fn read_kernels(
+    mut document: Cursor,
+    version: Option<u8>,
+    listing: &mut Listing,
+) -> Result<(), Problem> {
+    let mut first_fault = Ok(());
+    let start = document.offset();
+    let mut has_kernel_list = false;
+    let mut has_version = false;
+    let walked = document.map(|key, value| {
+        has_version |= matches!(key, b"Version" | b"amdhsa.version");
+        if !matches!(key, b"amdhsa.kernels" | b"Kernels") {
+            return value.skip();
+        }
+        has_kernel_list = true;
+        value.array(|item| {
+            let start = item.clone();
+            match read_kernel(item, version) {
+                Ok(kernel) => listing.push(kernel),
+                Err(problem) => {
+                    listing.pass_over();
+                    first_fault = core::mem::replace(&mut first_fault, Ok(())).and(Err(problem));
+                    *item = start;
+                    item.skip()?;
+                }
+            }
+            Ok(())
+        })
+    });
+    first_fault.and(walked)?;
+    // LLVM leaves an empty list out in v2 only.
+    if !(has_kernel_list || has_version && version == Some(2)) {
+        return Err(Cause::malformed("the metadata has no list of kernels").at(start));
+    }
+    Ok(())
+}
+
+fn read_kernel(cursor: &mut Cursor, version: Option<u8>) -> Result<Kernel, Problem> {
+    let start = cursor.offset();
+    let mut kernel = Kernel::default();
+    kernel.layout.version = version;
+    cursor.map(|key, value| match key {
+        b"CodeProps" => value.map(|key, value| read_kernel_entry(key, value, &mut kernel)),
+        _ => read_kernel_entry(key, value, &mut kernel),
+    })?;
+    if kernel.name.is_empty() {
+        return Err(Cause::malformed("a kernel has no name").at(start));
+    }
+    kernel.layout.check_limits().map_err(|cause| cause.at(start))?;
+    Ok(kernel)
+}
+
+fn read_kernel_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Result<(), Problem> {
+    let layout = &mut kernel.layout;
+    match key {
+        b".name" => kernel.name = value.text()?.into(),
+        b".symbol" => kernel.symbol = Some(value.text()?.into()),
+        // v2's `SymbolName` (`k@kd`) names no symbol; the real one is the kernel's name.
+        b"Name" => {
+            kernel.name = value.text()?.into();
+            kernel.symbol = Some(kernel.name.clone());
+        }
+        b".kernarg_segment_size" | b"KernargSegmentSize" => {
+            layout.declared_size = Some(value.number()?)
+        }
+        b".kernarg_segment_align" | b"KernargSegmentAlign" => layout.align = Some(value.number()?),
+        b".wavefront_size" | b"WavefrontSize" => kernel.wavefront_size = Some(value.number()?),
+        b".args" | b"Args" => value.array(|item| {
+            limits::ARGUMENTS
+                .check(layout.args.len() as u64 + 1)
+                .map_err(|cause| cause.at(item.offset()))?;
+            let previous_end = layout.args.last().map_or(0, Arg::end);
+            read_arg(item, previous_end).map(|arg| layout.args.push(arg))
+        })?,
+        _ => value.skip()?,
+    }
+    Ok(())
+}
+
+fn read_arg(cursor: &mut Cursor, previous_end: u32) -> Result<Arg, Problem> {
+    let start = cursor.offset();
+    let (mut offset, mut size, mut kind) = (None, None, None);
+    let mut arg = Arg::new(0, 0, ValueKind::ByValue);
+    let label = |text: Cow<str>| (!text.is_empty()).then(|| text.into_owned());
+    cursor.map(|key, value| {
+        match key {
+            b".offset" => offset = Some(value.number()?),
+            // v2 has no offsets: each argument follows the last, at its alignment.
+            b"Align" => {
+                offset = Some(
+                    previous_end
+                        .checked_next_multiple_of(value.number()?.max(1))
+                        .unwrap_or(u32::MAX),
+                )
+            }
+            b".size" | b"Size" => size = Some(value.number()?),
+            b".value_kind" => kind = Some(ValueKind::parse(&value.text()?)),
+            b"ValueKind" => kind = Some(ValueKind::parse_v2(&value.text()?)),
+            b".name" | b"Name" => arg.name = label(value.text()?),
+            b".type_name" | b"TypeName" => arg.type_name = label(value.text()?),
+            b".address_space" | b"AddrSpaceQual" => {
+                arg.address_space = Some(address_space(&value.text()?))
+            }
+            b".pointee_align" | b"PointeeAlign" => arg.pointee_align = Some(value.number()?),
+            _ => value.skip()?,
+        }
+        Ok(())
+    })?;
+    let missing = |key: &str| Cause::malformed(format!("an argument has no {key}")).at(start);
+    arg.offset = offset.ok_or_else(|| missing(".offset (in v2, Align)"))?;
+    arg.size = size.ok_or_else(|| missing(".size"))?;
+    arg.kind = kind.ok_or_else(|| missing(".value_kind"))?;
+    Ok(arg)
+}
+
+/// Shares the usual names: a library has a million pointers.
+fn address_space(name: &str) -> Cow<'static, str> {
+    let known = ["global", "generic", "constant", "local"]
+        .into_iter()
+        .find(|known| known.eq_ignore_ascii_case(name));
+    known.map_or_else(|| name.to_ascii_lowercase().into(), Cow::Borrowed)
+}

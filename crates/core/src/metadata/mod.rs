@@ -1,0 +1,7 @@
+//! Kernel metadata. YAML (v2 notes, assembly) is turned into MessagePack, so that one reader serves all.
+
+mod kernels;
+pub(crate) mod msgpack;
+pub(crate) mod yaml;
+
+pub(crate) use kernels::{Header, read_header, read_kernels};

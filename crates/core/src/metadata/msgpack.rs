@@ -1,0 +1,194 @@
+//! A cursor over MessagePack that borrows strings and builds no tree.
+
+use alloc::format;
+
+use rmp::Marker;
+
+use crate::{Cause, Problem, limits};
+
+#[derive(Clone)]
+pub(crate) struct Cursor<'a> {
+    bytes: &'a [u8],
+    position: usize,
+    /// Where `bytes` starts in the file.
+    base: u64,
+}
+
+enum Token<'a> {
+    Number(u64),
+    Text(&'a [u8]),
+    Array(u64),
+    Map(u64),
+    Nil,
+    Other,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8], base: u64) -> Self {
+        Self { bytes, position: 0, base }
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.base + self.position as u64
+    }
+
+    #[cold]
+    fn unexpected(&self, position: usize, wanted: &str) -> Problem {
+        Cause::malformed(format!("the metadata should have {wanted} here"))
+            .at(self.base + position as u64)
+    }
+
+    fn take(&mut self, len: u64) -> Result<&'a [u8], Problem> {
+        let taken =
+            usize::try_from(len).ok().and_then(|len| self.bytes[self.position..].get(..len));
+        let taken = taken.ok_or_else(|| {
+            Cause::malformed("the metadata ends in the middle of a value").at(self.offset())
+        })?;
+        self.position += taken.len();
+        Ok(taken)
+    }
+
+    fn big_endian(&mut self, size: u64) -> Result<u64, Problem> {
+        Ok(self.take(size)?.iter().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+    }
+
+    fn sized(&mut self, size_of_len: u64) -> Result<&'a [u8], Problem> {
+        let len = self.big_endian(size_of_len)?;
+        self.take(len)
+    }
+
+    fn signed(&mut self, size: u64) -> Result<Token<'a>, Problem> {
+        let value = self.big_endian(size)?;
+        Ok(if value >> (8 * size - 1) == 0 { Token::Number(value) } else { Token::Other })
+    }
+
+    fn other(&mut self, size: u64) -> Result<Token<'a>, Problem> {
+        self.take(size).map(|_| Token::Other)
+    }
+
+    fn extension(&mut self, size_of_len: u64) -> Result<Token<'a>, Problem> {
+        let len = self.big_endian(size_of_len)?;
+        self.other(len + 1)
+    }
+
+    #[inline]
+    fn token(&mut self) -> Result<Token<'a>, Problem> {
+        Ok(match Marker::from_u8(self.take(1)?[0]) {
+            Marker::FixStr(len) => Token::Text(self.take(len.into())?),
+            Marker::Str8 | Marker::Bin8 => Token::Text(self.sized(1)?),
+            Marker::Str16 | Marker::Bin16 => Token::Text(self.sized(2)?),
+            Marker::Str32 | Marker::Bin32 => Token::Text(self.sized(4)?),
+            Marker::FixPos(value) => Token::Number(value.into()),
+            Marker::U8 => Token::Number(self.big_endian(1)?),
+            Marker::U16 => Token::Number(self.big_endian(2)?),
+            Marker::U32 => Token::Number(self.big_endian(4)?),
+            Marker::U64 => Token::Number(self.big_endian(8)?),
+            Marker::I8 => self.signed(1)?,
+            Marker::I16 => self.signed(2)?,
+            Marker::I32 => self.signed(4)?,
+            Marker::I64 => self.signed(8)?,
+            Marker::FixArray(len) => Token::Array(len.into()),
+            Marker::Array16 => Token::Array(self.big_endian(2)?),
+            Marker::Array32 => Token::Array(self.big_endian(4)?),
+            Marker::FixMap(len) => Token::Map(len.into()),
+            Marker::Map16 => Token::Map(self.big_endian(2)?),
+            Marker::Map32 => Token::Map(self.big_endian(4)?),
+            Marker::Null => Token::Nil,
+            Marker::True | Marker::False | Marker::FixNeg(_) => Token::Other,
+            Marker::F32 => self.other(4)?,
+            Marker::F64 => self.other(8)?,
+            Marker::FixExt1 => self.other(2)?,
+            Marker::FixExt2 => self.other(3)?,
+            Marker::FixExt4 => self.other(5)?,
+            Marker::FixExt8 => self.other(9)?,
+            Marker::FixExt16 => self.other(17)?,
+            Marker::Ext8 => self.extension(1)?,
+            Marker::Ext16 => self.extension(2)?,
+            Marker::Ext32 => self.extension(4)?,
+            Marker::Reserved => {
+                return Err(self.unexpected(self.position - 1, "a MessagePack value"));
+            }
+        })
+    }
+
+    /// Steps over one value, however deep, without recursion.
+    pub fn skip(&mut self) -> Result<(), Problem> {
+        let mut pending = 1u64;
+        while pending > 0 {
+            pending = (pending - 1).saturating_add(match self.token()? {
+                Token::Array(len) => len,
+                Token::Map(len) => 2 * len,
+                _ => 0,
+            });
+        }
+        Ok(())
+    }
+
+    /// Calls `entry` with each key, to read or skip its value.
+    pub fn map(
+        &mut self,
+        mut entry: impl FnMut(&'a [u8], &mut Self) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let start = self.position;
+        let Token::Map(len) = self.token()? else { return Err(self.unexpected(start, "a map")) };
+        (0..len).try_for_each(|_| {
+            let start = self.position;
+            match self.token()? {
+                Token::Text(key) => entry(key, self),
+                Token::Number(_) => self.skip(),
+                _ => Err(self.unexpected(start, "a key")),
+            }
+        })
+    }
+
+    /// Calls `item` once for each item, to read or skip it. A key with no value has no items.
+    pub fn array(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let start = self.position;
+        match self.token()? {
+            Token::Array(len) => (0..len).try_for_each(|_| item(self)),
+            Token::Nil => Ok(()),
+            _ => Err(self.unexpected(start, "a list")),
+        }
+    }
+
+    pub fn text(&mut self) -> Result<alloc::borrow::Cow<'a, str>, Problem> {
+        let start = self.position;
+        match self.token()? {
+            Token::Text(text) => {
+                limits::NAME_LENGTH
+                    .check(text.len() as u64)
+                    .map_err(|cause| cause.at(self.base + start as u64))?;
+                Ok(alloc::string::String::from_utf8_lossy(text))
+            }
+            Token::Nil => Ok("".into()),
+            _ => Err(self.unexpected(start, "a string")),
+        }
+    }
+
+    /// A size or offset. Too large a one saturates, to be refused by a limit.
+    pub fn number(&mut self) -> Result<u32, Problem> {
+        let start = self.position;
+        let number = match self.token()? {
+            Token::Number(number) => Some(number),
+            Token::Text(text) => str::from_utf8(text).ok().and_then(parse_integer),
+            _ => None,
+        };
+        let number = number.ok_or_else(|| self.unexpected(start, "a whole number"))?;
+        Ok(u32::try_from(number).unwrap_or(u32::MAX))
+    }
+}
+
+/// An unsigned integer as LLVM reads one in YAML or assembly, where a leading 0 means octal.
+pub(crate) fn parse_integer(text: &str) -> Option<u64> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
+        [b'0', b'o', ..] => (&text[2..], 8),
+        [b'0', _, ..] => (&text[1..], 8),
+        _ => (text, 10),
+    };
+    u64::from_str_radix(digits, radix).ok()
+}

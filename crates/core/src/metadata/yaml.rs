@@ -1,0 +1,88 @@
+//! YAML to MessagePack. Every scalar stays text, so that an argument named `n` or `on` keeps its name.
+
+use alloc::{format, string::String, vec::Vec};
+
+use rmp::Marker;
+use saphyr_parser::{Event, Parser, ScalarStyle};
+
+use crate::{Cause, limits};
+
+pub(crate) struct Document {
+    pub msgpack: Vec<u8>,
+    /// Where each value starts in `msgpack`, and its line in the text.
+    lines: Vec<(usize, usize)>,
+}
+
+impl Document {
+    /// Converts the documents of `text`, which starts on line `first_line` of its file.
+    pub fn parse_all(text: &str, first_line: usize) -> Result<Vec<Self>, Cause> {
+        let syntax = |line: usize, message: String| Cause::Syntax {
+            line: first_line + line.max(1) - 1,
+            message,
+        };
+        let mut documents = Vec::new();
+        let (mut out, mut lines) = (Vec::new(), Vec::new());
+        // For each open map or list: where its length goes, and how many values it has.
+        let mut open: Vec<(usize, u32)> = Vec::new();
+        for event in Parser::new_from_str(text) {
+            let (event, span) = event.map_err(|error| {
+                syntax(
+                    error.marker().line(),
+                    format!("the metadata is not valid YAML: {}", error.info()),
+                )
+            })?;
+            let (marker, payload) = match &event {
+                Event::Scalar(text, ScalarStyle::Plain, ..) if matches!(&**text, "" | "~") => {
+                    (Marker::Null, None)
+                }
+                Event::Scalar(text, ..) => (Marker::Str32, Some(text.as_bytes())),
+                Event::SequenceStart(..) => (Marker::Array32, Some(&[][..])),
+                Event::MappingStart(..) => (Marker::Map32, Some(&[][..])),
+                Event::SequenceEnd | Event::MappingEnd => {
+                    if let Some((at, values)) = open.pop() {
+                        let len = if event == Event::MappingEnd { values / 2 } else { values };
+                        out[at..at + 4].copy_from_slice(&len.to_be_bytes());
+                    }
+                    continue;
+                }
+                Event::Alias(_) => {
+                    return Err(syntax(
+                        span.start.line(),
+                        "LLVM reads no YAML aliases; write the value out".into(),
+                    ));
+                }
+                Event::DocumentEnd => {
+                    let document = Self {
+                        msgpack: core::mem::take(&mut out),
+                        lines: core::mem::take(&mut lines),
+                    };
+                    documents
+                        .extend((document.msgpack != [Marker::Null.to_u8()]).then_some(document));
+                    continue;
+                }
+                _ => continue,
+            };
+            lines.push((out.len(), first_line + span.start.line().max(1) - 1));
+            if let Some((_, values)) = open.last_mut() {
+                *values += 1;
+            }
+            out.push(marker.to_u8());
+            if matches!(marker, Marker::Array32 | Marker::Map32) {
+                open.push((out.len(), 0));
+                limits::METADATA_NESTING.check(open.len() as u64)?;
+            }
+            if let Some(payload) = payload {
+                out.extend((payload.len() as u32).to_be_bytes());
+                out.extend(payload);
+            }
+        }
+        Ok(documents)
+    }
+
+    /// Restates a fault found at `offset` of the MessagePack by its line in the text.
+    pub fn by_line(&self, offset: u64, cause: Cause) -> Cause {
+        let Cause::Malformed(message) = cause else { return cause };
+        let before = self.lines.partition_point(|&(start, _)| start as u64 <= offset);
+        Cause::Syntax { line: self.lines[..before].last().map_or(0, |&(_, line)| line), message }
+    }
+}

@@ -1,0 +1,159 @@
+//! Demangled names, and the argument types that a mangled signature gives.
+
+use alloc::{format, string::String, vec::Vec};
+use core::fmt;
+
+use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
+
+use crate::abi::ValueKind;
+use crate::{Arg, Layout, limits};
+
+/// A kernel's name as people read it. A name that is not mangled stands for itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Demangled {
+    /// The qualified name with its template arguments: no return type, no parameters.
+    pub name: String,
+    /// The parameter types, which only C++ names carry.
+    pub params: Option<Vec<String>>,
+}
+
+impl Demangled {
+    pub fn new(mangled: &str) -> Self {
+        rust(mangled)
+            .or_else(|| cpp(mangled))
+            .unwrap_or_else(|| Self { name: mangled.into(), params: None })
+    }
+
+    /// The name split into scope (with its `::`), the function's own name, and template arguments.
+    pub fn split(&self) -> (&str, &str, &str) {
+        let name = self.name.as_str();
+        let arguments = top_level(name).filter(|&(_, c)| c == '<' && name.ends_with('>')).last();
+        let (path, arguments) = name.split_at(arguments.map_or(name.len(), |(at, _)| at));
+        let separator = top_level(path).filter(|&(at, _)| path[at..].starts_with("::")).last();
+        let (scope, own) = path.split_at(separator.map_or(0, |(at, _)| at + 2));
+        if own.is_empty() { ("", name, "") } else { (scope, own, arguments) }
+    }
+
+    /// Gives a layout with no type names those of the signature, if it pairs one to one with the
+    /// explicit arguments.
+    pub fn label(&self, layout: &mut Layout) {
+        let Some(params) = self.params.as_ref().filter(|params| !params.is_empty()) else { return };
+        let pairs = layout.explicit_args().count() == params.len()
+            && layout
+                .explicit_args()
+                .zip(params)
+                .all(|(arg, param)| arg.type_name.is_none() && could_be(arg, param));
+        if pairs {
+            for (arg, param) in
+                layout.args.iter_mut().filter(|arg| !arg.kind.is_implicit()).zip(params)
+            {
+                arg.type_name = Some(param.clone());
+            }
+            layout.types_derived = true;
+        }
+    }
+}
+
+impl fmt::Display for Demangled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.params.as_ref().map_or(Ok(()), |params| write!(f, "({})", params.join(", ")))
+    }
+}
+
+/// Equal counts can be chance, when a compiler splits one parameter and drops another.
+fn could_be(arg: &Arg, param: &str) -> bool {
+    if param.ends_with(['*', '&']) {
+        return arg.size == 8 || (arg.size == 4 && arg.kind != ValueKind::ByValue);
+    }
+    let size = match param.trim_start_matches("unsigned ").trim_start_matches("signed ") {
+        "bool" | "char" => 1,
+        "short" => 2,
+        "int" | "float" => 4,
+        // A Windows host's `long` is 4 bytes on the device too.
+        "long" if arg.size == 4 => 4,
+        "long" | "long long" | "double" => 8,
+        _ => return true,
+    };
+    arg.size == size && arg.kind == ValueKind::ByValue
+}
+
+fn rust(mangled: &str) -> Option<Demangled> {
+    // Rust's older scheme is also valid C++, and is told apart by its hash.
+    let hash = mangled.len().checked_sub(20).and_then(|at| mangled.get(at..));
+    if !mangled.starts_with("_R")
+        && !hash.is_some_and(|hash| hash.starts_with("17h") && hash.ends_with('E'))
+    {
+        return None;
+    }
+    Some(Demangled {
+        name: format!("{:#}", rustc_demangle::try_demangle(mangled).ok()?),
+        params: None,
+    })
+}
+
+fn cpp(mangled: &str) -> Option<Demangled> {
+    // Compilers add suffixes such as `.intern.<hash>` to kernels with internal linkage.
+    let symbol = mangled.split('.').next().filter(|symbol| symbol.starts_with("_Z"))?;
+    let depth = limits::DEMANGLED_NESTING.max as u32;
+    let symbol =
+        Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(depth)).ok()?;
+    let mut text = Bounded(String::new());
+    symbol
+        .structured_demangle(
+            &mut text,
+            &DemangleOptions::new().no_return_type().recursion_limit(depth),
+        )
+        .ok()?;
+    let Bounded(mut name) = text;
+
+    let open = top_level(&name).filter(|&(_, c)| c == '(' && name.ends_with(')')).last();
+    let Some((open, _)) = open else { return Some(Demangled { name, params: None }) };
+    let list = &name[open + 1..name.len() - 1];
+    let mut params = Vec::new();
+    let mut start = 0;
+    for end in top_level(list).filter(|&(_, c)| c == ',').map(|(at, _)| at).chain([list.len()]) {
+        // An empty pack leaves an empty place.
+        params.extend(
+            Some(list[start..end].trim()).filter(|param| !param.is_empty()).map(String::from),
+        );
+        start = end + 1;
+    }
+    name.truncate(open);
+    Some(Demangled { name, params: Some(params) })
+}
+
+/// The characters outside all brackets, with the brackets that open from there.
+fn top_level(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut round, mut angle, mut previous) = (0u32, 0u32, ' ');
+    text.char_indices().filter(move |&(at, c)| {
+        let outside = round == 0 && angle == 0;
+        // Expressions in template arguments are printed as `(a)<(b)`; those with `>` get brackets of their own.
+        let is_operator =
+            || previous == ')' && text[at..].trim_start_matches(['<', '=']).starts_with('(');
+        match c {
+            '(' | '[' | '{' => round += 1,
+            ')' | ']' | '}' => round = round.saturating_sub(1),
+            '<' | '>' if round > 0 => {}
+            '<' if is_operator() => return false,
+            '<' => angle += 1,
+            '>' => angle = angle.saturating_sub(1),
+            _ => {}
+        }
+        previous = c;
+        outside
+    })
+}
+
+struct Bounded(String);
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        limits::DEMANGLED_LENGTH
+            .check((self.0.len() + text.len()) as u64)
+            .map_err(|_| fmt::Error)?;
+        self.0.push_str(text);
+        Ok(())
+    }
+}

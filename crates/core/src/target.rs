@@ -1,0 +1,78 @@
+//! Target ids such as `gfx90a:sramecc+:xnack-`.
+
+use alloc::{format, string::String};
+
+/// `EF_AMDGPU_MACH` from 0x20 on, without `gfx`. Empty where LLVM assigns none.
+#[rustfmt::skip]
+const PROCESSORS: [&str; 64] = [
+    "600", "601", "700", "701", "702", "703", "704", "",
+    "801", "802", "803", "810", "900", "902", "904", "906",
+    "908", "909", "90c", "1010", "1011", "1012", "1030", "1031",
+    "1032", "1033", "602", "705", "805", "1035", "1034", "90a",
+    "940", "1100", "1013", "1150", "1103", "1036", "1101", "1102",
+    "1200", "1250", "1151", "941", "942", "", "1201", "950",
+    "1310", "9-generic", "10-1-generic", "10-3-generic", "11-generic", "1152", "", "1154",
+    "1153", "12-generic", "1251", "12-5-generic", "1172", "1170", "1171", "9-4-generic",
+];
+
+pub(crate) fn processor_of_flags(e_flags: u32) -> Option<String> {
+    let name = PROCESSORS.get(((e_flags & 0xff) as usize).checked_sub(0x20)?)?;
+    (!name.is_empty()).then(|| format!("gfx{name}"))
+}
+
+/// Appends the features of `e_flags`. Before v4 a bit is only set or clear; from v4, "any" is left out.
+pub(crate) fn with_features(mut target: String, e_flags: u32, version: u8) -> String {
+    for (feature, old_bit, shift) in [("sramecc", 0x200, 10), ("xnack", 0x100, 8)] {
+        let sign = match e_flags >> shift & 3 {
+            _ if version < 4 => (e_flags & old_bit != 0).then_some('+'),
+            2 => Some('-'),
+            3 => Some('+'),
+            _ => None,
+        };
+        if let Some(sign) = sign {
+            target += &format!(":{feature}{sign}");
+        }
+    }
+    target
+}
+
+/// The target in a triple or bundle id. v3's `gfx906+xnack+sram-ecc` is put in today's spelling.
+pub(crate) fn in_triple(triple: &str) -> Option<String> {
+    let id = &triple[triple.find("gfx")?..];
+    if id.contains(':') {
+        return Some(id.into());
+    }
+    let old_flags = u32::from(id.contains("+sram")) << 9 | u32::from(id.contains("+xnack")) << 8;
+    Some(with_features(id.split('+').next()?.into(), old_flags, 3))
+}
+
+pub(crate) fn of_isa_version(major: u64, minor: u64, stepping: u64) -> String {
+    format!("gfx{major}{minor}{stepping:x}")
+}
+
+/// The target without its features.
+pub fn processor(target: &str) -> &str {
+    target.split(':').next().unwrap_or(target)
+}
+
+/// Whether `target` has the processor of `wanted`, and each feature that it names.
+pub fn matches(wanted: &str, target: &str) -> bool {
+    let has = |feature: &str| target.split(':').any(|own| own.eq_ignore_ascii_case(feature));
+    processor(wanted).eq_ignore_ascii_case(processor(target)) && wanted.split(':').skip(1).all(has)
+}
+
+/// Whether the descriptor has to be read to know the preload. Unknown processors might preload.
+pub(crate) fn may_preload(target: &str) -> bool {
+    const NEVER: [&str; 9] = [
+        "gfx6",
+        "gfx7",
+        "gfx8",
+        "gfx90",
+        "gfx9-generic",
+        "gfx10",
+        "gfx11",
+        "gfx120",
+        "gfx12-generic",
+    ];
+    processor(target) == "gfx90a" || !NEVER.iter().any(|family| target.starts_with(family))
+}

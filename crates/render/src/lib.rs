@@ -1,1 +1,9 @@
+//! Draws layouts. The terminal, the page and exported SVG share one geometry and one set of words.
 
+pub mod describe;
+pub mod diagram;
+pub mod json;
+pub mod metadata;
+pub mod plain;
+pub mod svg;
+pub mod table;

@@ -28,6 +28,7 @@ pub const BUNDLE_ENTRIES: Limit = Limit { max: 65_536, counts: "entries in a bun
 pub const EXPANDED_SIZE: Limit = Limit { max: 2_000 << 20, counts: "bytes in an expanded bundle" };
 pub const TABLE_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes in one part of a code object" };
 pub const TEXT_SIZE: Limit = Limit { max: 512 << 20, counts: "bytes of assembly text" };
+pub const STREAM_SIZE: Limit = Limit { max: 2 << 30, counts: "bytes from a pipe" };
 
 /// Past either of these a name is shown mangled. Substitutions let a short name expand exponentially.
 pub const DEMANGLED_LENGTH: Limit = Limit { max: 256 << 10, counts: "bytes in a demangled name" };

@@ -1,0 +1,32 @@
+//! The page in real Firefox and Chromium. Run with `./dev with cargo test --test browser`.
+//!
+//! `KERNARG_DIST` names a site that is already built, `KERNARG_CORPUS` a folder of shipped
+//! binaries, and `KERNARG_SCREENSHOTS` a folder to save pictures in.
+#![cfg(not(target_arch = "wasm32"))]
+
+/// Makes the tests `NAME::firefox` and `NAME::chromium` of each `fn NAME(Browser)`.
+macro_rules! in_both_browsers {
+    ($($name:ident),+ $(,)?) => {$(
+        mod $name {
+            #[test]
+            fn firefox() {
+                super::$name($crate::harness::Browser::Firefox);
+            }
+
+            #[test]
+            fn chromium() {
+                super::$name($crate::harness::Browser::Chromium);
+            }
+        }
+    )+};
+}
+
+mod corpus;
+mod files;
+mod harness;
+mod layouts;
+mod list;
+mod look;
+mod privacy;
+mod selection;
+mod views;

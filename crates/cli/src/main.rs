@@ -1,1 +1,41 @@
-fn main() {}
+//! The `kernarg` command. Each subcommand selects kernels with [`read`] and prints them.
+
+mod commands;
+mod failure;
+mod input;
+mod output;
+mod read;
+mod selection;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Shows every byte that an AMD GPU kernel receives at launch
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 80,
+    after_help = "\
+Examples:
+  kernarg list librocrand.so
+  kernarg show librocrand.so -k generate_kernel --target gfx90a"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(commands::list::Args),
+    Show(commands::show::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::List(args) => args.run(),
+        Command::Show(args) => args.run(),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -7,3 +7,4 @@ pub mod metadata;
 pub mod plain;
 pub mod svg;
 pub mod table;
+pub mod text;

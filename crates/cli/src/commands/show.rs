@@ -1,0 +1,153 @@
+//! `kernarg show`.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use kernarg_render::{json, plain, text};
+
+use super::list;
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::output;
+use crate::read::{self, Detail, Entry, Object};
+use crate::selection::Selection;
+
+const MOST_DIAGRAMS: usize = 20;
+
+/// Draw every byte of each kernel's kernarg segment
+///
+/// Kernels with the same name and layout are drawn once. Past 20 diagrams, they are listed instead.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kernarg show kernel.hsaco
+  kernarg show librocrand.so -k generate_kernel --target gfx90a
+  kernarg show librocrand.so --format json > layouts.json
+  hipcc -S --cuda-device-only -o - saxpy.hip | kernarg show -")]
+pub struct Args {
+    #[arg(help = super::INPUT_HELP)]
+    input: PathBuf,
+
+    /// What to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// A byte diagram and a table of fields
+    #[default]
+    Text,
+    /// Every argument and gap, for scripts
+    Json,
+    /// The raw metadata as YAML, and the decoded kernel descriptor
+    Metadata,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Failure> {
+        let input = Input::open(&self.input)?;
+        let mut out = output::stdout();
+        let written = match self.format {
+            Format::Text => {
+                let mut groups = Groups::default();
+                read::each_object(&input, &self.selection, Detail::Layout, |object| {
+                    groups.add(object, &mut out)
+                })?;
+                out.flush().and_then(|()| groups.finish())
+            }
+            Format::Json => {
+                let mut writer = json::Writer::new(out);
+                read::each_object(&input, &self.selection, Detail::Layout, |object| {
+                    let kernels = object.entries.iter().map(|entry| &entry.kernel);
+                    writer.object(object.index, &object.info, object.problem.as_ref(), kernels)
+                })?;
+                writer.finish().and_then(|mut out| out.flush())
+            }
+            Format::Metadata => {
+                read::each_object(&input, &self.selection, Detail::Metadata, |object| {
+                    let (index, target) = (object.index, plain::safe(object.target()));
+                    object.entries.iter().try_for_each(|entry| {
+                        write!(out, "# Code object {index}, {target}\n{}", entry.metadata)
+                    })
+                })?;
+                out.flush()
+            }
+        };
+        written.map_err(Failure::Output)
+    }
+}
+
+/// Gathers kernels by name and layout. Once they are too many to draw, it lists them as they come.
+#[derive(Default)]
+struct Groups {
+    drawn: Vec<Group>,
+    /// Hashes, since a library has hundreds of megabytes of names.
+    listed: HashSet<u64>,
+    hasher: RandomState,
+}
+
+struct Group {
+    entry: Entry,
+    targets: Vec<String>,
+    line: String,
+}
+
+impl Groups {
+    fn add(&mut self, mut object: Object, out: &mut impl Write) -> io::Result<()> {
+        for entry in std::mem::take(&mut object.entries) {
+            if !self.listed.is_empty() {
+                if self.listed.insert(self.hasher.hash_one(identity(&entry))) {
+                    out.write_all(list::line(&object, &entry).as_bytes())?;
+                }
+                continue;
+            }
+            let target = object.target().to_owned();
+            match self.drawn.iter_mut().find(|group| identity(&group.entry) == identity(&entry)) {
+                Some(group) if group.targets.contains(&target) => {}
+                Some(group) => group.targets.push(target),
+                None => {
+                    let line = list::line(&object, &entry);
+                    self.drawn.push(Group { entry, targets: vec![target], line });
+                }
+            }
+            if self.drawn.len() > MOST_DIAGRAMS {
+                for group in self.drawn.drain(..) {
+                    self.listed.insert(self.hasher.hash_one(identity(&group.entry)));
+                    out.write_all(group.line.as_bytes())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> io::Result<()> {
+        if !self.listed.is_empty() {
+            let count = self.listed.len();
+            let ways = [
+                "-k NAME        a name from the list, or part of one",
+                "--target GFX   one GPU",
+                "--object N     one code object, by the number in the first column",
+                "--format json  gives every layout",
+            ];
+            let message =
+                format!("{count} layouts are too many to draw. Narrow them to {MOST_DIAGRAMS}:");
+            output::note(&message, &ways.map(String::from));
+        }
+        let mut out = anstream::stdout().lock();
+        for (place, Group { entry, targets, .. }) in self.drawn.iter().enumerate() {
+            let page = text::of_kernel(&entry.kernel, &entry.demangled, targets);
+            write!(out, "{}{page}", if place > 0 { "\n\n" } else { "" })?;
+        }
+        out.flush()
+    }
+}
+
+fn identity(entry: &Entry) -> (&str, &kernarg_core::Layout) {
+    (&entry.kernel.name, &entry.kernel.layout)
+}

@@ -1,0 +1,38 @@
+//! Why a command stops early, and the exit code that says so.
+
+use std::io;
+use std::process::ExitCode;
+
+use crate::output;
+
+pub enum Failure {
+    /// Bad usage or unreadable input: the cause, then lines that help.
+    Input { message: String, details: Vec<String> },
+    /// Standard output refused a write.
+    Output(io::Error),
+}
+
+impl Failure {
+    pub fn of_input(name: &str, cause: impl std::fmt::Display) -> Self {
+        Self::Input { message: format!("{name}: {cause}"), details: Vec::new() }
+    }
+
+    pub fn with_details(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        if let Self::Input { details, .. } = &mut self {
+            details.extend(lines);
+        }
+        self
+    }
+
+    pub fn report(self) -> ExitCode {
+        match self {
+            // The reader has all that it wants, as with `| head`.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Output(error) => output::error(&format!("cannot write the output: {error}"), &[]),
+            Self::Input { message, details } => output::error(&message, &details),
+        }
+        ExitCode::from(2)
+    }
+}

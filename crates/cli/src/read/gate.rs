@@ -1,0 +1,146 @@
+//! Holds code objects back until it is known that they are the answer.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use kernarg_core::Tally;
+
+use super::unit::Item;
+use super::{Object, suggest};
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::output;
+use crate::selection::{Fit, Selection};
+
+pub struct Gate<'a> {
+    input: &'a Input,
+    selection: &'a Selection,
+    take: &'a mut dyn FnMut(Object) -> io::Result<()>,
+    /// Of selected code objects only.
+    tally: Tally,
+    held: Vec<Object>,
+    best: Option<Fit>,
+    objects: usize,
+    skipped: usize,
+    /// Of the code objects that `--target` turned down.
+    other_targets: BTreeSet<String>,
+    target_found: bool,
+    kernels: usize,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(
+        input: &'a Input,
+        selection: &'a Selection,
+        take: &'a mut dyn FnMut(Object) -> io::Result<()>,
+    ) -> Self {
+        Self {
+            input,
+            selection,
+            take,
+            tally: Tally::default(),
+            held: Vec::new(),
+            best: selection.kernel.is_none().then_some(Fit::Exact),
+            objects: 0,
+            skipped: 0,
+            other_targets: BTreeSet::new(),
+            target_found: false,
+            kernels: 0,
+        }
+    }
+
+    pub fn push(&mut self, item: Item) -> io::Result<()> {
+        match item {
+            Item::Foreign(foreign) => self.tally.foreign(foreign),
+            Item::Skipped(object) => {
+                self.objects += 1;
+                self.skipped += 1;
+                if self.selection.object.is_none_or(|wanted| wanted == object.index) {
+                    self.other_targets.insert(object.target().into());
+                }
+            }
+            Item::Selected(object) => {
+                self.objects += 1;
+                self.target_found |= self.selection.takes_target(object.info.target.as_deref());
+                self.tally.object(!object.entries.is_empty(), object.problem.as_ref());
+                self.hold(object);
+            }
+        }
+        if self.tally.is_readable() && self.best == Some(Fit::Exact) {
+            self.release()?;
+        }
+        Ok(())
+    }
+
+    /// Keeps only the kernels that fit best so far.
+    fn hold(&mut self, object: Object) {
+        let best = object.entries.iter().map(|entry| entry.fit).max().max(self.best);
+        let narrow = |mut object: Object| {
+            object.entries.retain(|entry| Some(entry.fit) == best);
+            let is_kept = self.selection.kernel.is_none() || !object.entries.is_empty();
+            (is_kept || object.is_damaged()).then_some(object)
+        };
+        if best > self.best {
+            self.held = self.held.drain(..).filter_map(narrow).collect();
+        }
+        self.held.extend(narrow(object));
+        self.best = best;
+    }
+
+    fn release(&mut self) -> io::Result<()> {
+        for object in std::mem::take(&mut self.held) {
+            self.warn(&object);
+            self.kernels += object.entries.len();
+            (self.take)(object)?;
+        }
+        Ok(())
+    }
+
+    fn warn(&self, object: &Object) {
+        let Some(problem) = &object.problem else { return };
+        let (name, index, target) = (&self.input.name, object.index, object.target());
+        let message = format!("{name}: code object {index} ({target}): {problem}");
+        if object.is_damaged() { output::warning(&message) } else { output::note(&message, &[]) }
+    }
+
+    pub fn finish(mut self) -> Result<(), Failure> {
+        let verdict = self.tally.verdict(self.input.source.size());
+        let refusal = self.missing_object().or_else(|| match &verdict {
+            Ok(_) if self.best.is_none() => Some(suggest::no_kernel(self.input, self.selection)),
+            _ => None,
+        });
+        if let Some(refusal) = refusal {
+            self.held.iter().for_each(|object| self.warn(object));
+            return Err(refusal);
+        }
+        let notes = verdict.map_err(|cause| self.input.failure(cause))?;
+        self.release().map_err(Failure::Output)?;
+        let no_kernels = (self.kernels == 0).then(|| "found AMDGPU code, but no kernels".into());
+        for note in notes.into_iter().chain(no_kernels) {
+            output::note(&format!("{}: {note}", self.input.name), &[]);
+        }
+        Ok(())
+    }
+
+    /// Why `--object` or `--target` chose nothing from an input that has code objects.
+    fn missing_object(&self) -> Option<Failure> {
+        if self.target_found || self.skipped == 0 {
+            return None;
+        }
+        let targets = || self.other_targets.iter().cloned();
+        Some(match (self.selection.object, &self.selection.target) {
+            (Some(index), _) if index >= self.objects => self.input.failure(format!(
+                "there is no code object {index}. They count from 0, and the last is {}",
+                self.objects - 1
+            )),
+            (Some(index), Some(wanted)) => self
+                .input
+                .failure(format!("code object {index} is for {}, not {wanted}", targets().next()?)),
+            (None, Some(wanted)) => {
+                let cause = format!("no code object is for {wanted}. The targets here are:");
+                self.input.failure(cause).with_details(targets())
+            }
+            (_, None) => return None,
+        })
+    }
+}

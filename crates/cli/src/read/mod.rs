@@ -1,0 +1,109 @@
+//! Reads the selected kernels of an input, and hands them over in file order.
+//!
+//! Nothing is handed over until the read is sure to succeed, so a failed command prints no result.
+
+mod gate;
+mod names;
+mod parallel;
+mod suggest;
+mod unit;
+
+use std::io;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use kernarg_core::names::Demangled;
+use kernarg_core::{Kernel, ObjectInfo, Problem, Units};
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::selection::{Fit, Selection};
+use gate::Gate;
+use unit::{Item, Libzstd, Reader};
+
+/// How much to read of each selected kernel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// The metadata as declared. No descriptor is read.
+    Listing,
+    /// With preload, and type names derived from the signature.
+    Layout,
+    /// With the raw metadata as text.
+    Metadata,
+}
+
+/// A code object with its selected kernels.
+pub struct Object {
+    /// Its place among all code objects of the input.
+    pub index: usize,
+    pub info: ObjectInfo,
+    pub problem: Option<Problem>,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Entry {
+    pub kernel: Kernel,
+    pub demangled: Arc<Demangled>,
+    /// Empty unless [`Detail::Metadata`] was asked for.
+    pub metadata: String,
+    fit: Fit,
+}
+
+impl Object {
+    pub fn target(&self) -> &str {
+        self.info.target.as_deref().unwrap_or("unknown")
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.problem.as_ref().is_some_and(Problem::is_damage)
+    }
+}
+
+/// Calls `take` with each selected code object, and warns of what could not be read.
+pub fn each_object(
+    input: &Input,
+    selection: &Selection,
+    detail: Detail,
+    mut take: impl FnMut(Object) -> io::Result<()>,
+) -> Result<(), Failure> {
+    let mut gate = Gate::new(input, selection, &mut take);
+    let walked = walk(input, selection, detail, |item| match gate.push(item) {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(error) => ControlFlow::Break(error),
+    });
+    walked.break_value().map_or_else(|| gate.finish(), |error| Err(Failure::Output(error)))
+}
+
+/// Visits everything in the input, with code objects numbered.
+fn walk<B>(
+    input: &Input,
+    selection: &Selection,
+    detail: Detail,
+    mut visit: impl FnMut(Item) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    let reader = Reader::new(&*input.source, selection, detail);
+    let units = Units::new(&*input.source);
+    let mut count = 0;
+    let mut number = |items: Vec<Item>, count: &mut usize| {
+        items.into_iter().try_for_each(|mut item| {
+            if let Item::Selected(object) | Item::Skipped(object) = &mut item {
+                object.index = *count;
+                *count += 1;
+            }
+            visit(item)
+        })
+    };
+    let Some(wanted) = selection.object else {
+        let read = |zstd: &mut Libzstd, unit| reader.read(&unit, zstd, None);
+        return parallel::map_in_order(units, read, |items| number(items, &mut count));
+    };
+    // A place is known only once every unit before it has been opened.
+    let mut zstd = Libzstd::default();
+    for unit in units {
+        number(reader.read(&unit, &mut zstd, Some(wanted - count)), &mut count)?;
+        if count > wanted {
+            break;
+        }
+    }
+    ControlFlow::Continue(())
+}

@@ -1,0 +1,65 @@
+//! What to tell a user whose `--kernel` matched nothing.
+
+use std::collections::{BTreeSet, HashMap};
+use std::convert::Infallible;
+use std::ops::ControlFlow;
+
+use super::unit::Item;
+use super::{Detail, walk};
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::selection::Selection;
+
+const MOST_NAMES: usize = 5;
+/// Edit distance is quadratic, and names reach kilobytes.
+const COMPARED_LENGTH: usize = 100;
+
+/// Reads the whole input again, so that a search that succeeds keeps no names.
+pub fn no_kernel(input: &Input, selection: &Selection) -> Failure {
+    let wanted = selection.kernel.as_deref().unwrap_or_default();
+    let mut elsewhere = BTreeSet::new();
+    let mut likeness = HashMap::new();
+    let ControlFlow::Continue(()) = walk(input, &Selection::default(), Detail::Listing, |item| {
+        let Item::Selected(object) = item else { return ControlFlow::<Infallible>::Continue(()) };
+        for entry in &object.entries {
+            if selection.fit(&entry.kernel, &entry.demangled).is_some() {
+                elsewhere.insert(match selection.object {
+                    Some(_) => (object.index, format!("code object {}", object.index)),
+                    None => (0, object.target().into()),
+                });
+            }
+            let (scope, own, _) = entry.demangled.split();
+            let (name, short) = if wanted.starts_with("_Z") {
+                (entry.kernel.name.clone(), entry.kernel.name.as_str())
+            } else {
+                (format!("{scope}{own}"), own)
+            };
+            likeness
+                .entry(name)
+                .or_insert_with_key(|name| similarity(wanted, name).max(similarity(wanted, short)));
+        }
+        ControlFlow::Continue(())
+    });
+
+    if !elsewhere.is_empty() {
+        let cause = format!("no kernel matches \"{wanted}\" in the code selected. One does in:");
+        return input.failure(cause).with_details(elsewhere.into_iter().map(|(_, place)| place));
+    }
+    if likeness.is_empty() {
+        return input.failure(format!("no kernel matches \"{wanted}\": there are no kernels"));
+    }
+    let mut names: Vec<_> = likeness.into_iter().collect();
+    names.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    let nearest = names.into_iter().take(MOST_NAMES).map(|(name, _)| name);
+    input.failure(format!("no kernel matches \"{wanted}\". The nearest are:")).with_details(nearest)
+}
+
+/// Edit distance finds a mistyped name; shared letter pairs find a mistyped part of one.
+fn similarity(wanted: &str, name: &str) -> f64 {
+    let [wanted, name] = [wanted, name]
+        .map(|text| text.chars().take(COMPARED_LENGTH).collect::<String>().to_lowercase());
+    let contains = f64::from(name.contains(&wanted));
+    contains
+        + strsim::normalized_levenshtein(&wanted, &name)
+        + strsim::sorensen_dice(&wanted, &name)
+}

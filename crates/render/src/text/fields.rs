@@ -1,0 +1,88 @@
+//! The table under the diagram: a line for every field and gap.
+
+use kernarg_core::{GapKind, What};
+
+use super::{ALARM, BOLD, COLUMNS, style_of};
+use crate::describe;
+use crate::diagram::Diagram;
+use crate::plain::{fit, fit_middle, hex, width};
+
+const TITLES: [&str; 7] = ["Offset", "Hex", "Size", "Name", "Type", "Kind", "SGPRs"];
+const NAME: usize = 3;
+const TYPE: usize = 4;
+const KIND: usize = 5;
+const SPACING: usize = 2;
+
+type Line = [String; TITLES.len()];
+
+pub fn table(diagram: &Diagram) -> String {
+    let lines: Vec<Line> = (0..diagram.parts.len()).map(|part| line(diagram, part)).collect();
+    let widths = widths(&lines);
+    let mut text = format!("{BOLD}{}{BOLD:#}\n", set(&TITLES.map(String::from), &widths));
+    for (index, line) in lines.iter().enumerate() {
+        let is_wrong =
+            diagram.overlaps[index] || diagram.parts[index].end() > diagram.layout.size();
+        let style = if is_wrong { ALARM } else { style_of(&diagram.labels[index]) };
+        text += &format!("{style}{}{style:#}\n", set(line, &widths));
+    }
+    text
+}
+
+fn line(diagram: &Diagram, index: usize) -> Line {
+    let (layout, part, label) = (diagram.layout, &diagram.parts[index], &diagram.labels[index]);
+    let in_block = diagram.block.and_then(|block| part.offset.checked_sub(block.base));
+    let placed = |kind: &str| in_block.map_or(kind.into(), |offset| format!("{kind} +{offset}"));
+    let (name, type_name, kind) = match part.what {
+        What::Arg(arg) if layout.args[arg].kind.is_implicit() => {
+            (label.kind.clone(), String::new(), placed("implicit"))
+        }
+        What::Arg(_) => (label.name.clone(), label.type_name.clone(), label.kind.clone()),
+        What::Gap(GapKind::Omitted(_)) => {
+            (format!("({})", label.name), String::new(), placed("omitted"))
+        }
+        What::Gap(GapKind::Reserved) => (String::new(), String::new(), placed(&label.kind)),
+        What::Gap(_) => (String::new(), String::new(), label.kind.clone()),
+    };
+    let sgprs =
+        layout.preload.and_then(|preload| describe::sgprs(preload, part.offset..part.end()));
+    let (offset, size) = (part.offset.to_string(), part.size.to_string());
+    [offset, hex(part.offset), size, name, type_name, kind, sgprs.unwrap_or_default()]
+}
+
+/// A column that is empty throughout gets no width. A name with no type may run into that column.
+fn widths(lines: &[Line]) -> [usize; TITLES.len()] {
+    let has_types = lines.iter().any(|line| !line[TYPE].is_empty());
+    let mut widths: [usize; TITLES.len()] = std::array::from_fn(|column| {
+        let counts = |line: &&Line| column != NAME || !has_types || !line[TYPE].is_empty();
+        let widest = lines.iter().filter(counts).map(|line| width(&line[column])).max();
+        widest.filter(|&widest| widest > 0).map_or(0, |widest| widest.max(TITLES[column].len()))
+    });
+    if has_types {
+        let longest_name = lines.iter().map(|line| width(&line[NAME])).max().unwrap_or(0);
+        widths[TYPE] = widths[TYPE].max(longest_name.saturating_sub(widths[NAME] + SPACING));
+    }
+    widths = widths.map(|width| width.min(COLUMNS));
+    let total = |widths: &[usize]| -> usize {
+        widths.iter().filter(|&&width| width > 0).map(|width| width + SPACING).sum()
+    };
+    while total(&widths) > COLUMNS + SPACING {
+        let widest = [KIND, NAME, TYPE].into_iter().max_by_key(|&column| widths[column]);
+        widths[widest.unwrap_or(TYPE)] -= 1;
+    }
+    widths
+}
+
+fn set(line: &Line, widths: &[usize; TITLES.len()]) -> String {
+    let mut widths = *widths;
+    if line[TYPE].is_empty() && widths[TYPE] > 0 {
+        widths[NAME] += std::mem::take(&mut widths[TYPE]) + SPACING;
+    }
+    let cell = |column: usize| {
+        let words = fit_middle(&line[column], widths[column]);
+        let words = if column == KIND { fit(&line[column], widths[column]) } else { words };
+        let blank = " ".repeat(widths[column].saturating_sub(width(&words)));
+        if column < NAME { blank + &words } else { words + &blank }
+    };
+    let cells: Vec<_> = (0..TITLES.len()).filter(|&column| widths[column] > 0).map(cell).collect();
+    cells.join(&" ".repeat(SPACING)).trim_end().into()
+}

@@ -1,0 +1,140 @@
+//! A kernel for a terminal: a summary, the byte diagram and the table, in [`COLUMNS`].
+//!
+//! The text holds ANSI colours for the caller to keep or strip. It says the same without them.
+
+mod boxes;
+mod fields;
+mod grid;
+
+use anstyle::{AnsiColor, Style};
+use kernarg_core::abi::Role;
+use kernarg_core::names::Demangled;
+use kernarg_core::{GapKind, Kernel, Layout, What};
+
+use crate::describe::{self, Label};
+use crate::diagram::Diagram;
+use crate::plain::{self, count, safe, width};
+
+pub const COLUMNS: usize = 80;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const ALARM: Style = AnsiColor::Red.on_default().bold();
+
+/// `targets` are all those that have this kernel with this layout.
+pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
+    let diagram = Diagram::new(&kernel.layout);
+    let mut text = heading(kernel, name, targets) + "\n";
+    if kernel.layout.extent() == 0 {
+        text += "The segment is empty: this kernel receives no bytes.\n";
+    } else {
+        text += &(boxes::draw(&diagram) + &paragraph(&legend(&diagram), DIM));
+    }
+    if !diagram.parts.is_empty() {
+        text += &format!("\n{}", fields::table(&diagram));
+    }
+    let mut remarks = describe::remarks(&diagram);
+    if kernel.layout.types_derived {
+        remarks.push("Types are derived from the mangled name.".into());
+    }
+    if !remarks.is_empty() {
+        text += "\n";
+        text.extend(remarks.iter().map(|remark| paragraph(remark, Style::new())));
+    }
+    text
+}
+
+fn heading(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
+    let signature = name.to_string();
+    let mut text = paragraph(&plain::fit_middle(&signature, 6 * COLUMNS), BOLD);
+    if signature != kernel.name {
+        text += &paragraph(&plain::fit_middle(&kernel.name, 2 * COLUMNS), DIM);
+    }
+    let version = describe::version(kernel.layout.version);
+    let origin = format!("Code object {version} for {}", safe(&targets.join(", ")));
+    text + &paragraph(&origin, Style::new()) + &paragraph(&summary(&kernel.layout), Style::new())
+}
+
+fn summary(layout: &Layout) -> String {
+    let usage = layout.usage();
+    let size = layout.declared_size.map_or("Size unknown".into(), |size| bytes(size.into()));
+    let align = layout.align.map(|align| format!(", align {align}")).unwrap_or_default();
+    let arguments = count(usage.explicit_args, "argument");
+    let shares = [
+        (usage.explicit_bytes, format!("in {arguments}")),
+        (usage.padding_bytes.into(), "padding".into()),
+        (layout.block().map_or(0, |block| block.size.into()), "implicit".into()),
+        (usage.undescribed_bytes.into(), "undescribed".into()),
+    ];
+    let shares = shares.into_iter().filter(|&(bytes, _)| bytes > 0);
+    let shares: Vec<_> = shares.map(|(bytes, what)| format!("{bytes} {what}")).collect();
+    let mut text = format!("{size}{align}");
+    if !shares.is_empty() {
+        text += &format!(": {}", shares.join(", "));
+    }
+    if let Some(preload) = layout.preload
+        && let Some(sgprs) = describe::sgprs(preload, preload.bytes())
+    {
+        let bytes = preload.bytes();
+        text += &format!("\nBytes {}–{} are preloaded into {sgprs}", bytes.start, bytes.end - 1);
+    }
+    text
+}
+
+fn bytes(number: u64) -> String {
+    format!("{number} byte{}", if number == 1 { "" } else { "s" })
+}
+
+/// Explains only the marks that this diagram has.
+fn legend(diagram: &Diagram) -> String {
+    let mut keys = Vec::new();
+    for part in &diagram.parts {
+        let key = match part.what {
+            What::Arg(_) => continue,
+            What::Gap(GapKind::Omitted(_)) => "( ) omitted ABI slot".into(),
+            What::Gap(kind) => format!("{} {}", boxes::fill(part.what), kind.name()),
+        };
+        if !keys.contains(&key) {
+            keys.push(key);
+        }
+    }
+    if diagram.overlaps.contains(&true) {
+        keys.push("! overlap".into());
+    }
+    if keys.is_empty() { String::new() } else { " ".repeat(grid::GUTTER) + &keys.join("  ") }
+}
+
+fn style_of(label: &Label) -> Style {
+    match label.role {
+        Some(Role::Pointer) => AnsiColor::Blue.on_default().bold(),
+        Some(Role::Value) => AnsiColor::Green.on_default().bold(),
+        Some(Role::Geometry) => AnsiColor::Yellow.on_default(),
+        Some(Role::Offsets) => AnsiColor::Cyan.on_default(),
+        Some(Role::Services) => AnsiColor::Magenta.on_default(),
+        Some(Role::Unused) | None => DIM,
+    }
+}
+
+/// Safe text, broken at a space where one is near the end of the line.
+fn paragraph(text: &str, style: Style) -> String {
+    let mut lines = String::new();
+    for mut rest in text.lines() {
+        while !rest.is_empty() {
+            let (line, after) = rest.split_at(line_end(rest));
+            lines += &format!("{style}{}{style:#}\n", line.trim_end());
+            rest = after.trim_start();
+        }
+    }
+    lines
+}
+
+fn line_end(text: &str) -> usize {
+    let mut used = 0;
+    let passes = |&(_, c): &(usize, char)| {
+        used += width(c.encode_utf8(&mut [0; 4])).max(1);
+        used > COLUMNS
+    };
+    let Some((end, c)) = { text.char_indices() }.find(passes) else { return text.len() };
+    let space = if c == ' ' { None } else { text[..end].rfind(' ') };
+    space.filter(|&space| space > end / 2).unwrap_or(end)
+}

@@ -62,7 +62,7 @@ impl<'a> Gate<'a> {
             Item::Selected(object) => {
                 self.objects += 1;
                 self.target_found |= self.selection.takes_target(object.info.target.as_deref());
-                self.tally.object(!object.entries.is_empty(), object.problem.as_ref());
+                self.tally.object(object.has_kernels, object.problem.as_ref());
                 self.hold(object);
             }
         }

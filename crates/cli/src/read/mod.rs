@@ -39,6 +39,8 @@ pub struct Object {
     pub info: ObjectInfo,
     pub problem: Option<Problem>,
     pub entries: Vec<Entry>,
+    /// Whether any kernel could be read, selected or not.
+    has_kernels: bool,
 }
 
 pub struct Entry {

@@ -42,8 +42,13 @@ impl<'a> Reader<'a> {
     }
 
     fn read_object(&self, code: &CodeObject, is_wanted: bool) -> Item {
-        let mut object =
-            Object { index: 0, info: code.info.clone(), problem: None, entries: Vec::new() };
+        let mut object = Object {
+            index: 0,
+            info: code.info.clone(),
+            problem: None,
+            entries: Vec::new(),
+            has_kernels: false,
+        };
         let target = code.info.target.as_deref();
         if !is_wanted {
             return Item::Skipped(object);
@@ -59,6 +64,7 @@ impl<'a> Reader<'a> {
         }
 
         let mut listing = code.kernels();
+        object.has_kernels = !listing.kernels.is_empty();
         let (mut kernels, mut chosen) = (Vec::new(), Vec::new());
         for (index, kernel) in std::mem::take(&mut listing.kernels).into_iter().enumerate() {
             let demangled = self.names.demangle(&kernel.name);

@@ -1,0 +1,10 @@
+//! Runs the real binary, as a user would.
+
+mod bad_input;
+mod corpus;
+mod formats;
+mod hostile_names;
+mod selection;
+mod streams;
+mod support;
+mod text;

@@ -1,0 +1,72 @@
+//! Makes text from a file safe to show, and fits it to a width.
+
+use std::borrow::Cow;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Characters that move a cursor, reorder what follows, or are not allowed in XML.
+fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+        || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// The text with each control or direction character spelled out, as in `\u{1b}`.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
+}
+
+/// Columns that the text takes in a monospaced font.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// Safe text of at most `columns`, ending in `…` if it was cut.
+pub fn fit(text: &str, columns: usize) -> String {
+    cut(text, columns, 0)
+}
+
+/// Like [`fit`], but cuts the middle: names that share a start often differ at the end.
+pub fn fit_middle(text: &str, columns: usize) -> String {
+    cut(text, columns, columns.saturating_sub(1) / 2)
+}
+
+fn cut(text: &str, columns: usize, tail_columns: usize) -> String {
+    let text = safe(text);
+    if width(&text) <= columns {
+        return text.into_owned();
+    }
+    let Some(head_columns) = columns.checked_sub(tail_columns + 1) else { return String::new() };
+    let tail: Vec<char> = within(text.chars().rev(), tail_columns).collect();
+    within(text.chars(), head_columns).chain(['…']).chain(tail.into_iter().rev()).collect()
+}
+
+fn within(characters: impl Iterator<Item = char>, columns: usize) -> impl Iterator<Item = char> {
+    characters.scan(0, move |used, c| {
+        *used += c.width().unwrap_or(0).max(1);
+        (*used <= columns).then_some(c)
+    })
+}
+
+/// `1 kernel`, `12,000 kernels`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn thousands(number: usize) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
+}
+
+/// An offset as diagrams and tables write it: `0x0A8`.
+pub fn hex(offset: u32) -> String {
+    format!("0x{offset:03X}")
+}

@@ -1,0 +1,264 @@
+//! The byte diagram: a ruler, then rows of pieces with their offsets, boundaries and preload marks.
+
+use super::Node;
+use super::piece::{self, Frame, GAP, SMALL_CHAR};
+use crate::diagram::{Diagram, ROW_BYTES, Row};
+use crate::plain::{self, hex};
+
+const RULER_HEIGHT: f32 = 26.0;
+const FOLD_HEIGHT: f32 = 20.0;
+const PRELOAD_HEIGHT: f32 = 14.0;
+const TAG_HEIGHT: f32 = 13.0;
+const FULL_CELL: f32 = 40.0;
+
+/// How a diagram is shown.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct View {
+    /// The room that there is, in pixels. Cells narrow to fit; text keeps its size.
+    pub width: f32,
+    pub row_height: f32,
+    /// An index into [`Diagram::parts`].
+    pub selected: Option<usize>,
+    /// Whether folds can be clicked open.
+    pub interactive: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { width: 760.0, row_height: 32.0, selected: None, interactive: false }
+    }
+}
+
+/// Draws the diagram of the kernel called `name` in its metadata.
+pub fn bytes(name: &str, diagram: &Diagram, view: &View) -> Node {
+    let left = 44.0 + SMALL_CHAR * (hex(diagram.layout.extent()).len() - 5) as f32;
+    let shows_block_offsets = diagram.block.is_some() && view.width >= 480.0;
+    let least_right = if shows_block_offsets { 34.0 } else { 2.0 };
+    let cell =
+        ((view.width - left - least_right) / ROW_BYTES as f32).floor().clamp(16.0, FULL_CELL);
+    let grid_right = left + cell * ROW_BYTES as f32;
+    let width = grid_right
+        + if shows_block_offsets {
+            (view.width - grid_right).clamp(least_right, 46.0)
+        } else {
+            least_right
+        };
+
+    let mut sheet = Sheet {
+        diagram,
+        view,
+        left,
+        cell,
+        width,
+        shows_block_offsets,
+        y: RULER_HEIGHT,
+        nodes: Vec::new(),
+        on_top: Vec::new(),
+    };
+    sheet.ruler();
+    for row in &diagram.rows {
+        sheet.row(row);
+    }
+    if diagram.rows.is_empty() {
+        sheet.empty();
+    }
+    let summary = format!(
+        "Byte diagram of a kernarg segment of {}",
+        plain::count(diagram.layout.size() as usize, "byte")
+    );
+    let svg = Node::svg("drawing bytes", width, sheet.y + GAP)
+        .set("data-kernel", name)
+        .set("role", "img")
+        .set("aria-label", summary);
+    svg.with(sheet.nodes).with(sheet.on_top)
+}
+
+struct Sheet<'a> {
+    diagram: &'a Diagram<'a>,
+    view: &'a View,
+    left: f32,
+    cell: f32,
+    width: f32,
+    shows_block_offsets: bool,
+    /// Where the next row goes.
+    y: f32,
+    nodes: Vec<Node>,
+    on_top: Vec<Node>,
+}
+
+impl Sheet<'_> {
+    /// The left edge of the byte in `column`.
+    fn x(&self, column: u32) -> f32 {
+        self.left + self.cell * column as f32
+    }
+
+    fn ruler(&mut self) {
+        let mut ticks = String::new();
+        for column in 0..=ROW_BYTES {
+            let starts_dword = column % 4 == 0;
+            ticks += &format!("M{} 22v-{}", self.x(column), if starts_dword { 8 } else { 3 });
+            if column < ROW_BYTES {
+                let class = if starts_dword { "ruler strong" } else { "ruler" };
+                self.nodes.push(Node::label(
+                    class,
+                    self.x(column) + self.cell / 2.0,
+                    9.0,
+                    format!("{column:X}"),
+                ));
+            }
+        }
+        self.nodes.push(Node::path("rule", ticks));
+        self.nodes.extend(
+            self.shows_block_offsets.then(|| Node::label("aside prose", self.width, 9.0, "block")),
+        );
+    }
+
+    fn empty(&mut self) {
+        let (width, height) = (self.cell * ROW_BYTES as f32 - GAP, 2.0 * self.view.row_height);
+        self.nodes
+            .push(Node::rect("nothing", self.left + GAP / 2.0, self.y, width, height).set("rx", 3));
+        let text = "Empty: this kernel receives no bytes.";
+        self.nodes.push(Node::label(
+            "caption prose",
+            self.left + width / 2.0,
+            self.y + height / 2.0,
+            text,
+        ));
+        self.y += height;
+    }
+
+    fn row(&mut self, row: &Row) {
+        let start = row.bytes.start;
+        let in_row = |offset: &u32| row.bytes.contains(offset) && (!row.folded || *offset == start);
+        let base = self.diagram.block.map(|block| block.base);
+        let boundaries = [
+            ("boundary", "IMPLICIT BLOCK", base),
+            ("boundary end", "SEGMENT ENDS", self.diagram.passed_end()),
+        ];
+        let boundaries: Vec<_> = boundaries
+            .into_iter()
+            .filter_map(|(class, title, at)| Some((class, title, at.filter(in_row)?)))
+            .collect();
+        if !boundaries.is_empty() {
+            self.y += TAG_HEIGHT + 1.0;
+        }
+
+        let (top, height) = (self.y, if row.folded { FOLD_HEIGHT } else { self.view.row_height });
+        self.gutters(row, top + height / 2.0);
+        for (index, lane) in row.lanes.iter().enumerate() {
+            if index > 0 {
+                self.nodes.push(Node::label(
+                    "margin clash prose",
+                    self.left - 8.0,
+                    self.y + height / 2.0,
+                    "also",
+                ));
+            }
+            for piece in lane {
+                let (column, columns) =
+                    if row.folded { (0, ROW_BYTES) } else { (piece.offset - start, piece.size) };
+                let frame = Frame {
+                    x: self.x(column) + GAP / 2.0,
+                    y: self.y,
+                    width: self.cell * columns as f32 - GAP,
+                    height,
+                    cell: self.cell,
+                };
+                let drawn = piece::draw(self.diagram, self.view, piece, row.folded, frame);
+                // A field of no bytes would be hidden by its neighbours.
+                if piece.size == 0 {
+                    self.on_top.push(drawn)
+                } else {
+                    self.nodes.push(drawn)
+                }
+                self.on_top
+                    .extend((self.view.selected == Some(piece.part)).then(|| piece::ring(frame)));
+            }
+            self.y += height + GAP;
+        }
+
+        let mut tag_right = self.x(ROW_BYTES);
+        for (class, title, offset) in boundaries {
+            tag_right -= self.boundary(
+                class,
+                format!("{title} · {offset:#04X}"),
+                offset - start,
+                top,
+                tag_right,
+            ) + GAP;
+        }
+        self.preload(row);
+    }
+
+    fn gutters(&mut self, row: &Row, y: f32) {
+        if row.folded {
+            return self
+                .nodes
+                .push(Node::path("ellipsis", format!("M{} {}v9", self.left - 12.0, y - 3.5)));
+        }
+        let is_selected = row
+            .lanes
+            .iter()
+            .flatten()
+            .any(|piece| Some(piece.part) == self.view.selected && !piece.resumes);
+        self.nodes.push(Node::label(
+            if is_selected { "offset strong" } else { "offset" },
+            self.left - 7.0,
+            y,
+            hex(row.bytes.start),
+        ));
+        let in_block = self
+            .diagram
+            .block
+            .filter(|_| self.shows_block_offsets)
+            .and_then(|block| row.bytes.start.checked_sub(block.base));
+        self.nodes.extend(
+            in_block.map(|offset| Node::label("aside", self.width, y, format!("+{offset}"))),
+        );
+    }
+
+    /// A stepped line before the byte in `column`, with a tag whose width is returned.
+    fn boundary(&mut self, class: &str, tag: String, column: u32, top: f32, tag_right: f32) -> f32 {
+        let (above, below) = (top - TAG_HEIGHT / 2.0 - 2.0, self.y - GAP / 2.0);
+        let lead = if column == 0 {
+            format!("M{} {above}", self.left)
+        } else {
+            format!("M{} {below}H{}V{above}", self.left, self.x(column))
+        };
+        let width = plain::width(&tag) as f32 * SMALL_CHAR + 16.0;
+        let line = Node::path("line", format!("{lead}H{tag_right}"));
+        let plate =
+            Node::rect("tag", tag_right - width, above - TAG_HEIGHT / 2.0, width, TAG_HEIGHT)
+                .set("rx", 3);
+        self.nodes.push(Node::new("g", class).with([
+            line,
+            plate,
+            Node::label("", tag_right - width / 2.0, above - 0.3, tag),
+        ]));
+        width
+    }
+
+    fn preload(&mut self, row: &Row) {
+        for &(offset, sgpr) in &row.preload {
+            let column = offset - row.bytes.start;
+            let (left, right, y) = (self.x(column) + 3.5, self.x(column + 4) - 3.5, self.y + 5.5);
+            let (middle, clear) = ((left + right) / 2.0, 14.0);
+            let bracket = Node::path(
+                "",
+                format!(
+                    "M{left} {}v5H{}M{} {y}H{right}v-5",
+                    y - 5.0,
+                    middle - clear,
+                    middle + clear
+                ),
+            );
+            let mark =
+                Node::new("g", "preload").set("data-sgpr", sgpr).set("data-preload-offset", offset);
+            self.nodes.push(mark.with([bracket, Node::label("", middle, y, format!("s{sgpr}"))]));
+        }
+        if !row.preload.is_empty() {
+            self.y += PRELOAD_HEIGHT;
+        }
+    }
+}

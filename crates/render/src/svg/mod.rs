@@ -1,0 +1,13 @@
+//! Drawings as trees of SVG elements, which the page mounts and a file spells out.
+//! Their look comes from `style.css` and `colours.css`, by class.
+
+mod bytes;
+mod glyph;
+mod node;
+mod overview;
+mod piece;
+
+pub use bytes::{View, bytes};
+pub use glyph::{patterns, swatch};
+pub use node::Node;
+pub use overview::{overview, thumbnail};

@@ -1,0 +1,235 @@
+//! One piece of a field or gap: its shape, and as much of its label as fits.
+
+use kernarg_core::abi::Role;
+use kernarg_core::{GapKind, What};
+
+use super::glyph::{GLYPH_SIZE, glyph};
+use super::{Node, View};
+use crate::describe::Label;
+use crate::diagram::{Diagram, Piece};
+use crate::plain::{self, hex};
+
+pub(super) const GAP: f32 = 3.0;
+/// A monospaced character is 0.6 em wide.
+pub(super) const SMALL_CHAR: f32 = 0.6 * 10.5;
+const NAME_CHAR: f32 = 0.6 * 12.0;
+const POINT: f32 = 7.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub x: f32,
+    pub y: f32,
+    /// Negative for a field of no bytes.
+    pub width: f32,
+    pub height: f32,
+    pub cell: f32,
+}
+
+impl Frame {
+    fn middle(self) -> f32 {
+        self.y + self.height / 2.0
+    }
+
+    fn right(self) -> f32 {
+        self.x + self.width
+    }
+
+    /// A field of no bytes fills the gap between two cells.
+    fn span(self) -> (f32, f32) {
+        (self.x.min(self.right()), self.width.abs())
+    }
+}
+
+pub(super) fn ring(frame: Frame) -> Node {
+    let (x, width) = frame.span();
+    Node::rect("ring", x - 2.0, frame.y - 2.0, width + 4.0, frame.height + 4.0).set("rx", 5)
+}
+
+pub(super) fn draw(
+    diagram: &Diagram,
+    view: &View,
+    piece: &Piece,
+    folded: bool,
+    frame: Frame,
+) -> Node {
+    let (part, label) = (&diagram.parts[piece.part], &diagram.labels[piece.part]);
+    let wraps = label.role.is_some() && !folded;
+    let class = if view.selected == Some(piece.part) { "shape selected" } else { "shape" };
+    let mut shape = outline(class, frame, wraps && piece.resumes, wraps && piece.continues)
+        .set("data-offset", piece.offset)
+        .set("data-size", piece.size)
+        .set("data-kind", &label.kind)
+        .set("data-part", piece.part);
+    if folded {
+        shape = shape.set("data-folded", true);
+    }
+    let tooltip =
+        format!("{}: {} at {}", label.name, plain::count(part.size as usize, "byte"), part.offset);
+    shape = shape.with([Node::new("title", "").saying(tooltip)]);
+
+    let is_past_end = piece.offset + piece.size > diagram.layout.size();
+    let is_faulty = diagram.overlaps[piece.part] || is_past_end;
+    let group =
+        Node::new("g", &format!("{}{}", label.family(), if is_faulty { " faulty" } else { "" }))
+            .with([shape]);
+    match part.what {
+        _ if piece.size == 0 => group,
+        _ if folded => group.with(plate(&fold_captions(piece, label, view), frame)),
+        What::Arg(_) => group.with(ticks(piece, frame)).with(words(
+            label,
+            piece,
+            &notes(diagram, piece, is_past_end),
+            frame,
+        )),
+        What::Gap(GapKind::Omitted(_)) => {
+            group.with(words(label, piece, &["omitted".into()], frame))
+        }
+        What::Gap(_) if piece.resumes && !is_longest(part.offset, piece) => group,
+        What::Gap(_)
+            if piece.continues
+                && !piece.resumes
+                && piece.size < 4
+                && part.end() >= piece.offset + 2 * piece.size =>
+        {
+            group
+        }
+        What::Gap(_) => group.with(plate(
+            &[format!("{} {}", label.short_name, part.size), part.size.to_string()],
+            frame,
+        )),
+    }
+}
+
+/// Whether a gap's caption goes in this, its second piece, because the first was too short for it.
+fn is_longest(gap_offset: u32, piece: &Piece) -> bool {
+    let first_size = piece.offset - gap_offset;
+    first_size < 4 && piece.size >= first_size
+}
+
+fn outline(class: &str, frame: Frame, notched: bool, pointed: bool) -> Node {
+    let (x, width) = frame.span();
+    if !notched && !pointed {
+        return Node::rect(class, x, frame.y, width, frame.height).set("rx", 3);
+    }
+    let (top, middle, bottom, right) =
+        (frame.y, frame.middle(), frame.y + frame.height, frame.right());
+    let right_side = if pointed {
+        format!("H{}L{right} {middle}L{} {bottom}", right - POINT, right - POINT)
+    } else {
+        format!("H{}q3 0 3 3V{}q0 3-3 3", right - 3.0, bottom - 3.0)
+    };
+    let left_side = if notched {
+        format!("H{x}L{} {middle}L{x} {top}", x + POINT)
+    } else {
+        format!("H{}q-3 0-3-3V{}q0-3 3-3", x + 3.0, top + 3.0)
+    };
+    Node::path(class, format!("M{} {top}{right_side}{left_side}z", x + 3.0))
+}
+
+fn ticks(piece: &Piece, frame: Frame) -> Option<Node> {
+    let tick = |byte| {
+        format!("M{} {}v-3", frame.x - GAP / 2.0 + frame.cell * byte as f32, frame.y + frame.height)
+    };
+    (piece.size > 1).then(|| Node::path("ticks", (1..piece.size).map(tick).collect()))
+}
+
+/// What could stand at a field's right, the most telling first.
+fn notes(diagram: &Diagram, piece: &Piece, is_past_end: bool) -> Vec<String> {
+    let (part, label) = (&diagram.parts[piece.part], &diagram.labels[piece.part]);
+    let size = format!("{} B", part.size);
+    match label.role {
+        _ if is_past_end => vec!["past the end".into()],
+        _ if diagram.overlaps[piece.part] => vec!["overlaps".into()],
+        _ if piece.resumes => vec![],
+        Some(Role::Services) => diagram
+            .block
+            .and_then(|block| part.offset.checked_sub(block.base))
+            .map(|at| format!("block +{at}"))
+            .into_iter()
+            .collect(),
+        Some(Role::Geometry | Role::Offsets | Role::Unused) => vec![],
+        _ if piece.continues && label.type_name.is_empty() => vec![size],
+        _ if piece.continues => vec![
+            format!("{} · {size}", plain::fit(&label.type_name, 48)),
+            format!("{} · {size}", plain::fit(&label.type_name, 18)),
+            size,
+        ],
+        _ if piece.size <= 2 => vec![],
+        _ => [64, 24, 12].map(|columns| plain::fit(&label.type_name, columns)).into(),
+    }
+}
+
+/// The glyph and name at the left, and the first of `notes` that fits at the right.
+fn words(label: &Label, piece: &Piece, notes: &[String], frame: Frame) -> Vec<Node> {
+    let fits = |text: &str, columns: usize| plain::width(text) <= columns;
+    let best_name = |columns| {
+        if fits(&label.name, columns) {
+            label.name.clone()
+        } else {
+            plain::fit_middle(&label.short_name, columns)
+        }
+    };
+    let y = frame.middle();
+    if frame.width < 60.0 {
+        let columns = ((frame.width - 4.0) / SMALL_CHAR) as usize;
+        let name = (columns > 2 || fits(&label.name, columns)).then(|| best_name(columns));
+        return name
+            .map(|name| Node::label("name small centred", frame.x + frame.width / 2.0, y, name))
+            .into_iter()
+            .collect();
+    }
+
+    let is_small = frame.width < 100.0;
+    let (margin, char_width) = if is_small { (5.0, SMALL_CHAR) } else { (9.0, NAME_CHAR) };
+    let is_field = label.role.is_some();
+    let mut x = frame.x + margin + if piece.resumes && is_field { POINT - 2.0 } else { 0.0 };
+    let right =
+        frame.right() - margin - if piece.continues && is_field { POINT - 2.0 } else { 0.0 };
+    let mut nodes: Vec<Node> = label.role.and_then(|role| glyph(role, x, y)).into_iter().collect();
+    if !nodes.is_empty() {
+        x += GLYPH_SIZE + margin - 1.0;
+    }
+
+    const CONTINUED: &str = " cont.";
+    let columns = ((right - x) / char_width) as usize;
+    let name = best_name(columns);
+    let says_continued =
+        piece.resumes && is_field && fits(&name, columns.saturating_sub(CONTINUED.len()));
+    let used = (plain::width(&name) + if says_continued { CONTINUED.len() } else { 0 }) as f32
+        * char_width;
+    let continued = says_continued.then(|| Node::new("tspan", "continued").saying(CONTINUED));
+    nodes.push(
+        Node::label(if is_small { "name small" } else { "name" }, x, y, name).with(continued),
+    );
+
+    let room = ((right - x - used - 8.0) / SMALL_CHAR) as usize;
+    nodes.extend(
+        notes
+            .iter()
+            .find(|note| !note.is_empty() && fits(note, room))
+            .map(|note| Node::label("note", right, y, note)),
+    );
+    nodes
+}
+
+fn fold_captions(piece: &Piece, label: &Label, view: &View) -> Vec<String> {
+    let range = format!("{}–{}", hex(piece.offset), hex(piece.offset + piece.size - 1));
+    let bytes = match label.role {
+        Some(_) => format!("{} more bytes of {}", piece.size, plain::fit(&label.name, 20)),
+        None => format!("{} {} bytes", piece.size, label.kind),
+    };
+    let action = if view.interactive { " · expand" } else { "" };
+    vec![format!("{range} · {bytes}{action}"), format!("{bytes}{action}"), bytes]
+}
+
+/// The first of `captions` that fits, centred on a plate that clears the pattern behind it.
+fn plate(captions: &[String], frame: Frame) -> Vec<Node> {
+    let width = |caption: &str| plain::width(caption) as f32 * SMALL_CHAR + 10.0;
+    let Some(caption) = captions.iter().find(|caption| width(caption) <= frame.width) else {
+        return Vec::new();
+    };
+    let (x, y) = (frame.x + frame.width / 2.0, frame.middle());
+    let plate =
+        Node::rect("plate", x - width(caption) / 2.0, y - 7.5, width(caption), 15.0).set("rx", 2);
+    vec![plate, Node::label("caption", x, y, caption)]
+}

@@ -1,0 +1,54 @@
+//! The field table's rows. Fields that differ only in their axis share one.
+
+use std::ops::Range;
+
+use kernarg_core::What;
+
+use crate::diagram::Diagram;
+
+#[non_exhaustive]
+pub struct TableRow {
+    /// Indices into [`Diagram::parts`].
+    pub parts: Range<usize>,
+    pub offset: u32,
+    /// `8`, or `3×4`.
+    pub size: String,
+    /// Without the axes, which are then `xyz`.
+    pub name: String,
+    pub axes: &'static str,
+}
+
+pub fn rows(diagram: &Diagram) -> Vec<TableRow> {
+    let mut rows = Vec::new();
+    let mut index = 0;
+    while let Some(part) = diagram.parts.get(index) {
+        let (count, size, name, axes) = match axes_stem(diagram, index) {
+            Some(stem) => (3, format!("3×{}", part.size), stem, "xyz"),
+            None => (1, part.size.to_string(), diagram.labels[index].name.as_str(), ""),
+        };
+        rows.push(TableRow {
+            parts: index..index + count,
+            offset: part.offset,
+            size,
+            name: name.into(),
+            axes,
+        });
+        index += count;
+    }
+    rows
+}
+
+/// `block_count_`, if its x, y and z stand side by side from `index`.
+fn axes_stem<'a>(diagram: &'a Diagram, index: usize) -> Option<&'a str> {
+    let (parts, labels) = (diagram.parts.get(index..index + 3)?, &diagram.labels[index..index + 3]);
+    let stem = labels[0].name.strip_suffix('x')?;
+    let in_step = parts
+        .windows(2)
+        .all(|pair| pair[0].end() == pair[1].offset && pair[0].size == pair[1].size);
+    let are_hidden = parts.iter().all(|part| matches!(part.what, What::Arg(arg) if diagram.layout.args[arg].kind.hidden().is_some()));
+    let are_axes = labels
+        .iter()
+        .zip(["x", "y", "z"])
+        .all(|(label, axis)| label.name.strip_prefix(stem) == Some(axis));
+    (in_step && are_hidden && are_axes).then_some(stem)
+}

@@ -82,6 +82,13 @@ pub(crate) fn read_modules(text: &str) -> Vec<Module> {
     modules
 }
 
+/// Whether the start of a file rules text out. The assembler takes a stray NUL for a space.
+pub(crate) fn is_binary(head: &str) -> bool {
+    let controls =
+        head.bytes().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    head.contains('\0') && controls.count() > head.len() / 64
+}
+
 /// What text with no metadata block is, if it is recognised.
 pub(crate) fn identify(text: &str) -> Option<Foreign> {
     let signs = [
@@ -200,6 +207,7 @@ fn statements(text: &str) -> impl Iterator<Item = String> {
                 '/' if characters.next_if_eq(&'*').is_some() => in_comment = true,
                 // Pages and mail programs turn spaces into these.
                 '\u{a0}' => kept.push(' '),
+                '\0' => kept.push(' '),
                 _ => {
                     quote = Some(c).filter(|c| matches!(c, '"' | '\''));
                     kept.push(c);

@@ -58,3 +58,15 @@ fn colour_is_only_for_those_who_want_it() {
     assert!(is_coloured(&["CLICOLOR_FORCE"]));
     assert!(!is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
 }
+
+#[test]
+fn assembly_reads_the_same_however_it_was_saved() {
+    let clean = String::from_utf8(fixture("mixed-v5.s")).unwrap();
+    let expected = run(&["show", "mixed-v5.co"]).ok().stdout;
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let utf_16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let stray_nul = clean.replacen('\n', "\0\n", 1) + "\0";
+    for saved in [clean.into_bytes(), windows.into_bytes(), utf_16, stray_nul.into_bytes()] {
+        assert_eq!(pipe(&["show", "-"], saved).ok().stdout, expected);
+    }
+}

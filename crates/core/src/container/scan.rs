@@ -110,8 +110,10 @@ fn open_file<'a>(file: Window<'a>, place: &Place) -> Result<Steps<'a>, Problem> 
     let mut tasks = Vec::new();
     if let Some(foreign) = host::identify(&head) {
         tasks.push(Task::Yield(file, Payload::Foreign(foreign)));
-    } else if Format::of(&head).is_some() {
-        tasks.push(region(0..file.size, true, false));
+    } else if let Some(format) = Format::of(&head) {
+        // A file of bundles is a fat binary section on its own.
+        let packed = matches!(format, Format::Bundle | Format::Compressed);
+        tasks.push(region(0..file.size, true, packed));
     } else {
         let host = Host::read(file, &head).unwrap_or_default();
         let mut position = 0;
@@ -192,7 +194,7 @@ impl<'a> Region<'a> {
                 .skip(self.range.start);
             if let Some(stray) = search::first_non_zero(before)?.map(|offset| before.skip(offset)) {
                 let cause =
-                    Cause::malformed("the fat binary section has bytes that start no bundle");
+                    Cause::malformed("the fat binary has bytes that start no bundle");
                 steps.push((damaged(stray, stray.problem(cause)), place.clone()));
                 self.packed = false;
             }
@@ -249,7 +251,7 @@ fn open_entries<'a>(
     steps: &mut Steps<'a>,
 ) -> Result<Container, Problem> {
     let inner = place.deeper(rest)?;
-    let entries: Vec<Entry> = entries.into_iter().filter(|entry| entry.size > 0).collect();
+    let entries = bundle::without_empty(rest, entries);
     let mut container = Container { size: table_end, is_whole: true };
     for (index, Entry { offset, size, id }) in entries.iter().enumerate() {
         let what = format!("the entry {id}");

@@ -137,7 +137,7 @@ fn read_text(file: Window) -> Result<Result<Vec<Module>, Payload>, Problem> {
     let decode = |window: Window| {
         window.bytes().map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     };
-    if decode(file.take(4096))?.contains('\0') {
+    if assembly::is_binary(&decode(file.take(4096))?) {
         return Ok(Ok(Vec::new()));
     }
     limits::TEXT_SIZE.check(file.size).map_err(|cause| file.problem(cause))?;

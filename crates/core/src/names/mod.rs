@@ -1,5 +1,7 @@
 //! Demangled names, and the argument types that a mangled signature gives.
 
+mod repair;
+
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 
@@ -69,7 +71,8 @@ fn could_be(arg: &Arg, param: &str) -> bool {
     }
     let size = match param.trim_start_matches("unsigned ").trim_start_matches("signed ") {
         "bool" | "char" => 1,
-        "short" => 2,
+        "short" | "_Float16" | "std::bfloat16_t" | "__bf16" => 2,
+        "__int128" => 16,
         "int" | "float" => 4,
         // A Windows host's `long` is 4 bytes on the device too.
         "long" if arg.size == 4 => 4,
@@ -106,7 +109,7 @@ fn cpp(mangled: &str) -> Option<Demangled> {
             &DemangleOptions::new().no_return_type().recursion_limit(depth),
         )
         .ok()?;
-    let Bounded(mut name) = text;
+    let mut name = repair::printed(&text.0);
 
     let open = top_level(&name).filter(|&(_, c)| c == '(' && name.ends_with(')')).last();
     let Some((open, _)) = open else { return Some(Demangled { name, params: None }) };
@@ -114,36 +117,51 @@ fn cpp(mangled: &str) -> Option<Demangled> {
     let mut params = Vec::new();
     let mut start = 0;
     for end in top_level(list).filter(|&(_, c)| c == ',').map(|(at, _)| at).chain([list.len()]) {
-        // An empty pack leaves an empty place.
         params.extend(
             Some(list[start..end].trim()).filter(|param| !param.is_empty()).map(String::from),
         );
         start = end + 1;
     }
     name.truncate(open);
-    Some(Demangled { name, params: Some(params) })
+    Some(Demangled { name, params: (!repair::has_pack_pattern(mangled)).then_some(params) })
 }
 
 /// The characters outside all brackets, with the brackets that open from there.
 fn top_level(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut round, mut angle, mut previous) = (0u32, 0u32, ' ');
+    let (mut round, mut angle, mut operator_end) = (0u32, 0u32, 0);
     text.char_indices().filter(move |&(at, c)| {
         let outside = round == 0 && angle == 0;
-        // Expressions in template arguments are printed as `(a)<(b)`; those with `>` get brackets of their own.
-        let is_operator =
-            || previous == ')' && text[at..].trim_start_matches(['<', '=']).starts_with('(');
         match c {
             '(' | '[' | '{' => round += 1,
             ')' | ']' | '}' => round = round.saturating_sub(1),
             '<' | '>' if round > 0 => {}
-            '<' if is_operator() => return false,
+            '<' | '>' if at < operator_end => return false,
             '<' => angle += 1,
             '>' => angle = angle.saturating_sub(1),
             _ => {}
         }
-        previous = c;
+        if c == ')' || c == 'o' && !text[..at].ends_with(is_in_word) {
+            operator_end = at + operator_length(&text[at..]);
+        }
         outside
     })
+}
+
+/// The length of an operator at the start of `text` whose angle brackets are no brackets.
+fn operator_length(text: &str) -> usize {
+    // An expression with a plain `>` is printed in round brackets of its own.
+    const IN_EXPRESSIONS: [&str; 6] = [")<(", ")<=(", ")<<(", ")>=(", ")>>(", ")<=>("];
+    const IN_NAMES: [&str; 8] = ["<=>", "<<=", ">>=", "<<", ">>", "->", "<", ">"];
+    let (symbols, rest) = match text.strip_prefix("operator") {
+        Some(rest) => (&IN_NAMES[..], rest),
+        None => (&IN_EXPRESSIONS[..], text),
+    };
+    let symbol = symbols.iter().find(|symbol| rest.starts_with(**symbol));
+    symbol.map_or(0, |symbol| text.len() - rest.len() + symbol.len())
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 struct Bounded(String);

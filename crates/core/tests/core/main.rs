@@ -1,0 +1,14 @@
+//! The core on our own fixtures. Expected values come from LLVM's output or its AMDGPU usage guide.
+
+mod assembly;
+mod bad_input;
+mod containers;
+mod damage;
+mod gaps;
+mod implicit;
+mod names;
+mod preload;
+mod reading;
+mod samples;
+mod support;
+mod versions;

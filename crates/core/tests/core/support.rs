@@ -1,0 +1,150 @@
+//! Reads whole files, and builds the containers that no installed tool writes.
+
+use std::path::Path;
+
+use kernarg_core::{Foreign, Found, Kernel, Layout, ObjectInfo, Problem, Ruzstd, Source, Tally, Units};
+
+fn repository_file(path: &str) -> Vec<u8> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path);
+    std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+pub fn fixture(name: &str) -> Vec<u8> {
+    repository_file(&format!("tests/fixtures/built/{name}"))
+}
+
+pub fn fixture_text(name: &str) -> String {
+    String::from_utf8(fixture(name)).unwrap()
+}
+
+pub fn sample(name: &str) -> Vec<u8> {
+    repository_file(&format!("assets/samples/{name}"))
+}
+
+#[derive(Debug)]
+pub struct Object {
+    pub info: ObjectInfo,
+    pub kernels: Vec<Kernel>,
+    pub problem: Option<Problem>,
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub objects: Vec<Object>,
+    pub foreign: Vec<Foreign>,
+    pub verdict: Result<Vec<String>, String>,
+}
+
+pub fn read(source: &dyn Source) -> File {
+    let (mut objects, mut foreign, mut tally) = (Vec::new(), Vec::new(), Tally::default());
+    let mut zstd = Ruzstd::default();
+    for unit in Units::new(source) {
+        for found in unit.open(source, &mut zstd).contents(source) {
+            match found {
+                Found::Object(object) => {
+                    let mut listing = object.kernels();
+                    object.load_preload(&mut listing.kernels);
+                    tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
+                    objects.push(Object { info: object.info, kernels: listing.kernels, problem: listing.problem });
+                }
+                Found::Foreign(other) => {
+                    tally.foreign(other.clone());
+                    foreign.push(other);
+                }
+            }
+        }
+    }
+    File { objects, foreign, verdict: tally.verdict(source.size()) }
+}
+
+impl File {
+    pub fn problems(&self) -> Vec<&Problem> {
+        self.objects.iter().filter_map(|object| object.problem.as_ref()).collect()
+    }
+
+    /// Each kernel as `target name`.
+    pub fn listed(&self) -> Vec<String> {
+        let of_object = |object: &Object| {
+            let target = object.info.target.as_deref().unwrap_or("?");
+            object.kernels.iter().map(|kernel| format!("{target} {}", kernel.name)).collect::<Vec<_>>()
+        };
+        self.objects.iter().flat_map(of_object).collect()
+    }
+}
+
+/// The kernels of a file that must have no problem.
+#[track_caller]
+pub fn kernels(bytes: &[u8]) -> Vec<Kernel> {
+    let file = read(&bytes);
+    assert!(file.problems().is_empty(), "{:?}", file.problems());
+    file.objects.into_iter().flat_map(|object| object.kernels).collect()
+}
+
+#[track_caller]
+pub fn layout(fixture_name: &str) -> Layout {
+    let [kernel] = kernels(&fixture(fixture_name)).try_into().unwrap();
+    kernel.layout
+}
+
+pub fn args(layout: &Layout) -> Vec<(u32, u32, &str)> {
+    layout.args.iter().map(|arg| (arg.offset, arg.size, arg.kind.name())).collect()
+}
+
+pub fn gaps(layout: &Layout) -> Vec<(u32, u32, &'static str)> {
+    layout.gaps().iter().map(|gap| (gap.offset, gap.size, gap.kind.name())).collect()
+}
+
+/// Every byte of the segment is in at least one field or in exactly one gap, and never in both.
+#[track_caller]
+pub fn assert_tiles(layout: &Layout) {
+    let mut unclaimed = vec![1; layout.size() as usize];
+    for arg in &layout.args {
+        unclaimed[arg.offset.min(layout.size()) as usize..arg.end().min(layout.size()) as usize].fill(0);
+    }
+    let mut in_gaps = vec![0u8; unclaimed.len()];
+    for gap in layout.gaps() {
+        assert!(gap.size > 0, "{layout:?}");
+        in_gaps[gap.offset as usize..][..gap.size as usize].iter_mut().for_each(|count| *count += 1);
+    }
+    assert!(in_gaps == unclaimed, "{layout:?} has the gaps {:?}", layout.gaps());
+}
+
+/// The offset of every occurrence of `needle`.
+pub fn positions(bytes: &[u8], needle: &[u8]) -> Vec<usize> {
+    memchr::memmem::find_iter(bytes, needle).collect()
+}
+
+/// An offload bundle, with its entries back to back.
+pub fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut bytes = b"__CLANG_OFFLOAD_BUNDLE__".to_vec();
+    bytes.extend((entries.len() as u64).to_le_bytes());
+    let mut offset = 32 + entries.iter().map(|(id, _)| 24 + id.len()).sum::<usize>();
+    for (id, image) in entries {
+        bytes.extend([offset, image.len(), id.len()].map(|field| (field as u64).to_le_bytes()).concat());
+        bytes.extend(id.bytes());
+        offset += image.len();
+    }
+    entries.iter().for_each(|(_, image)| bytes.extend(*image));
+    bytes
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Method {
+    Zlib,
+    Zstd,
+}
+
+/// A compressed bundle as the Clang Offload Bundler's guide lays it out. The hash is left 0.
+pub fn compress(bundle: &[u8], version: u16, method: Method) -> Vec<u8> {
+    let stream = match method {
+        Method::Zlib => miniz_oxide::deflate::compress_to_vec_zlib(bundle, 6),
+        Method::Zstd => ruzstd::encoding::compress_to_vec(bundle, ruzstd::encoding::CompressionLevel::Fastest),
+    };
+    let (raw, packed) = (bundle.len(), stream.len());
+    let sizes = match version {
+        1 => (raw as u32).to_le_bytes().to_vec(),
+        2 => [24 + packed as u32, raw as u32].map(u32::to_le_bytes).concat(),
+        _ => [32 + packed as u64, raw as u64].map(u64::to_le_bytes).concat(),
+    };
+    [b"CCOB", &version.to_le_bytes()[..], &(method as u16).to_le_bytes(), &sizes, &[0; 8], &stream].concat()
+}

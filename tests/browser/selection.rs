@@ -28,7 +28,7 @@ fn is_shared(browser: Browser) {
     let page = Page::open(browser);
     page.upload(&[fixture("group-size-v5.co")]);
     page.wait_for_kernel("k");
-    let fields = [(20, "block_count_y"), (64, "global_offset_y"), (80, "grid_dims")];
+    let fields = [(16, "block_count_x"), (56, "global_offset_x"), (80, "grid_dims")];
     for (view, (offset, name)) in VIEWS.into_iter().zip(fields) {
         page.click(&format!("{view}[data-part='{}']", part_at(&page, offset)));
         assert_selected(&page, offset);

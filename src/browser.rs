@@ -1,0 +1,77 @@
+//! Small conveniences over the browser's own interfaces.
+
+use gloo::events::EventListener;
+use gloo::utils::window;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, BlobPropertyBag, Element, Event, File, FileList, Url};
+use yew::prelude::*;
+
+pub fn blob_url(text: &str, media_type: &str) -> Result<String, JsValue> {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    Url::create_object_url_with_blob(&Blob::new_with_str_sequence_and_options(
+        &js_sys::Array::of1(&text.into()),
+        &options,
+    )?)
+}
+
+pub fn describe(error: &JsValue) -> String {
+    error
+        .dyn_ref::<js_sys::Error>()
+        .map_or_else(|| format!("{error:?}"), |error| error.message().into())
+}
+
+pub fn files(list: Option<FileList>) -> Vec<File> {
+    list.map(|list| (0..list.length()).filter_map(|index| list.get(index)).collect())
+        .unwrap_or_default()
+}
+
+/// Whether the text reached the clipboard, which pages served without TLS do not have.
+pub async fn copy(text: &str) -> bool {
+    window().is_secure_context() && window().navigator().clipboard().write_text(text).await.is_ok()
+}
+
+/// The nearest element at or above an event's target that has `attribute`.
+pub fn target_with(event: &Event, attribute: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(&format!("[{attribute}]")).ok()?
+}
+
+pub fn attribute<T: std::str::FromStr>(element: &Element, name: &str) -> Option<T> {
+    element.get_attribute(name)?.parse().ok()
+}
+
+/// Scrolls `container`, and nothing around it, until something in it that matches `selector` shows.
+pub fn reveal(container: &NodeRef, selector: &str) {
+    const MARGIN: f64 = 32.0;
+    let Some(container) = container.cast::<Element>() else { return };
+    let Ok(Some(element)) = container.query_selector(selector) else { return };
+    let (outer, inner) = (container.get_bounding_client_rect(), element.get_bounding_client_rect());
+    if inner.top() < outer.top() + MARGIN / 2.0 {
+        container.scroll_by_with_x_and_y(0.0, inner.top() - outer.top() - MARGIN);
+    } else if inner.bottom() > outer.bottom() {
+        container.scroll_by_with_x_and_y(0.0, inner.bottom() - outer.bottom() + MARGIN);
+    }
+}
+
+/// The inner width of `element`, measured after each render and when the window changes.
+#[hook]
+pub fn use_width(element: &NodeRef, initial: f32) -> f32 {
+    let width = use_state_eq(|| initial);
+    let measure = {
+        let (element, width) = (element.clone(), width.setter());
+        move || {
+            element
+                .cast::<Element>()
+                .map(|element| element.client_width())
+                .filter(|&found| found > 0)
+                .into_iter()
+                .for_each(|found| width.set(found as f32))
+        }
+    };
+    use_effect(move || {
+        measure();
+        let listener = EventListener::new(&window(), "resize", move |_| measure());
+        move || drop(listener)
+    });
+    *width
+}

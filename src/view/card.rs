@@ -1,0 +1,26 @@
+use kernarg_core::Layout;
+use kernarg_render::{describe, svg};
+use yew::prelude::*;
+
+use super::drawing::mount;
+
+/// Explains the part at index `selected`.
+pub fn card(layout: &Layout, selected: Option<usize>) -> Html {
+    let parts = layout.parts();
+    let Some(part) = selected.and_then(|index| parts.get(index)) else {
+        return html! {
+            <section class="card idle" aria-label="Selected field" aria-live="polite">
+                <p>{ "Select a field or a gap to see what it holds and who fills it." }</p>
+            </section>
+        };
+    };
+    let label = describe::labels(layout, &[*part]).remove(0);
+    let explanation = describe::explain(layout, part, &label);
+    html! {
+        <section class="card" aria-label="Selected field" aria-live="polite" tabindex="0">
+            <h2>{ mount(svg::swatch(label.family(), label.role, 20.0)) }{ explanation.title }</h2>
+            <p>{ explanation.about }</p>
+            <dl>for (name, value) in explanation.facts { <dt>{ name }</dt><dd>{ value }</dd> }</dl>
+        </section>
+    }
+}

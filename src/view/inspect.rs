@@ -1,0 +1,68 @@
+//! One kernel: its diagram in the middle, its fields at the side.
+
+use kernarg_render::describe;
+use kernarg_render::diagram::Diagram;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::byte_diagram::ByteDiagram;
+use super::card::card;
+use super::field_table::FieldTable;
+use super::heading::Heading;
+use super::icon::{self, icon};
+use super::legend::legend;
+use crate::browser;
+use crate::state::{Action, Subject};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub subject: Subject,
+    pub part: Option<usize>,
+    pub shows_metadata: bool,
+    /// `None` while it loads.
+    pub metadata: Option<AttrValue>,
+    pub notices: Html,
+    pub act: Callback<Action>,
+}
+
+#[component]
+pub fn Inspect(props: &Props) -> Html {
+    let Props { subject, part, act, .. } = props;
+    let scroller = use_node_ref();
+    let element = scroller.clone();
+    use_effect_with(subject.name.clone(), move |_| {
+        element.cast::<Element>().iter().for_each(|element| element.set_scroll_top(0))
+    });
+    let element = scroller.clone();
+    use_effect_with(*part, move |_| browser::reveal(&element, ".bytes .selected"));
+
+    let on_select = use_callback(act.clone(), |part, act| act.emit(Action::SelectPart(part)));
+    let layout = &subject.layout;
+    html! {
+        <main class="inspect">
+            <div class="middle">
+                <div ref={scroller} class="sheet">
+                    { props.notices.clone() }
+                    <Heading subject={subject.clone()} />
+                    for remark in describe::remarks(&Diagram::new(layout)) { <p class="remark">{ icon(icon::WARNING) }{ remark }</p> }
+                    <ByteDiagram name={subject.name.mangled.clone()} layout={layout.clone()} selected={*part} on_select={&on_select} shows_overview=true />
+                </div>
+                { legend() }
+            </div>
+            <div class="side">
+                if props.shows_metadata {
+                    <pre class="raw" tabindex="0" role="group" aria-label="Raw metadata">{ props.metadata.clone().unwrap_or("Reading…".into()) }</pre>
+                } else {
+                    <FieldTable layout={layout.clone()} selected={*part} {on_select} />
+                }
+                { card(layout, *part) }
+                <div class="side-foot">
+                    <span title={subject.origin.clone()}>{ &subject.origin }</span>
+                    <button type="button" class="button raw-toggle" onclick={act.reform(|_| Action::ToggleMetadata)}>
+                        { if props.shows_metadata { "Field table" } else { "Raw metadata" } }
+                    </button>
+                </div>
+            </div>
+        </main>
+    }
+}

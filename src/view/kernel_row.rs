@@ -1,0 +1,35 @@
+use kernarg_core::abi::Hidden;
+use kernarg_render::plain::{count, fit, fit_middle};
+use yew::prelude::*;
+
+use crate::state::Subject;
+
+/// The two lines of a kernel in the list.
+pub fn kernel_row(subject: &Subject, shows_target: bool) -> Html {
+    let layout = &subject.layout;
+    let (scope, name, template_arguments) = subject.name.demangled.split();
+    let detail = match (template_arguments, scope) {
+        ("", "") => count(layout.explicit_args().count(), "arg"),
+        ("", scope) => fit(scope, 60),
+        (arguments, _) => fit(arguments, 60),
+    };
+    let has_hostcall = layout.find(Hidden::HostcallBuffer).is_some();
+    html! {
+        <>
+            <div>
+                <b title={fit(&subject.name.demangled.name, 600)}>{ fit_middle(name, 28) }</b>
+                <span>{ format!("{} B", layout.size()) }</span>
+            </div>
+            <div>
+                <span class="detail">{ detail }</span>
+                if let Some(target) = subject.target.as_ref().filter(|_| shows_target) { <span class="badge">{ fit(target, 14) }</span> }
+                if has_hostcall {
+                    <span class="badge hostcall">{ "hostcall" }</span>
+                } else if layout.block().is_some() {
+                    <span class="badge">{ "implicit" }</span>
+                }
+                if layout.preload.is_some_and(|preload| preload.dwords > 0) { <span class="badge preloads">{ "preload" }</span> }
+            </div>
+        </>
+    }
+}

@@ -1,0 +1,26 @@
+//! Components. They take properties and emit actions; what they say of the ABI comes from the core.
+
+mod byte_diagram;
+mod card;
+mod controls;
+mod drawing;
+mod field_table;
+mod heading;
+mod icon;
+mod inspect;
+mod kernel_list;
+mod kernel_row;
+mod legend;
+mod notices;
+mod reference;
+mod start;
+pub mod theme;
+mod top_bar;
+
+pub use drawing::shared_patterns;
+pub use inspect::Inspect;
+pub use kernel_list::KernelList;
+pub use notices::{failures, no_kernels, problems, progress};
+pub use reference::Reference;
+pub use start::Start;
+pub use top_bar::top_bar;

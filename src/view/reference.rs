@@ -1,0 +1,83 @@
+//! The implicit block of each version, drawn from the core's table.
+
+use std::rc::Rc;
+
+use kernarg_core::abi::{Abi, Hidden, ValueKind};
+use kernarg_core::{Arg, Layout, Preload};
+use kernarg_render::{describe, svg};
+use yew::prelude::*;
+
+use super::byte_diagram::ByteDiagram;
+use super::card::card;
+use super::drawing::mount;
+
+/// A segment that is nothing but a full block. A shared slot shows the field that HIP puts there.
+fn full_block(abi: Abi) -> Layout {
+    let mut layout = Layout::default();
+    (layout.version, layout.declared_size, layout.preload) =
+        (Some(abi.version()), Some(abi.block_size()), Some(Preload::NONE));
+    let arg = |slot: &kernarg_core::abi::Slot| {
+        Arg::new(slot.offset, slot.size, ValueKind::Hidden(slot.shared_with.unwrap_or(slot.field)))
+    };
+    layout.args = abi.slots().iter().map(arg).collect();
+    layout
+}
+
+#[derive(PartialEq, Properties)]
+struct BlockProps {
+    abi: Abi,
+    title: &'static str,
+}
+
+#[component]
+fn Block(&BlockProps { abi, title }: &BlockProps) -> Html {
+    let layout: Rc<Layout> = use_memo(abi, |&abi| full_block(abi));
+    let selected = use_state(|| {
+        let hostcall = Hidden::HostcallBuffer.field().offset(abi);
+        layout.parts().iter().position(|part| Some(part.offset) == hostcall)
+    });
+    let setter = selected.setter();
+    html! {
+        <div class="block">
+            <h2>{ title }<span>{ format!("{} bytes", abi.block_size()) }</span></h2>
+            <ByteDiagram name={format!("v{}", abi.version())} layout={layout.clone()} selected={*selected} on_select={move |part| setter.set(part)} />
+            { card(&layout, *selected) }
+        </div>
+    }
+}
+
+#[component]
+pub fn Reference() -> Html {
+    let row = |hidden: Hidden| {
+        let field = hidden.field();
+        html! {
+            <tr>
+                <th scope="row">{ mount(svg::swatch(field.role.name(), Some(field.role), 14.0)) }{ field.kind }</th>
+                <td>{ field.type_name }</td>
+                <td>{ describe::place_in(hidden, Abi::V4) }</td>
+                <td>{ describe::place_in(hidden, Abi::V5) }</td>
+                <td>{ field.about }</td>
+                <td>{ field.listed }</td>
+            </tr>
+        }
+    };
+    html! {
+        <main class="reference">
+            <h1>{ "The implicit block" }</h1>
+            <p>{ format!(
+                "The runtime appends this block to the caller's arguments. Its base is their end, rounded up to {} bytes, and the \
+                 offsets below count from there. A kernel lists only the fields that it may read: the others leave holes, and \
+                 nothing moves. A kernel that reads none has no block.", Abi::BASE_ALIGN) }</p>
+            <div class="blocks">
+                <Block abi={Abi::V4} title="Code object v2 to v4" />
+                <Block abi={Abi::V5} title="Code object v5 and v6" />
+            </div>
+            <div class="wide" tabindex="0" role="group" aria-label="All implicit fields">
+                <table>
+                    <thead><tr>for title in ["Field", "Type", "v2 to v4", "v5 and v6", "Holds", "LLVM lists it"] { <th scope="col">{ title }</th> }</tr></thead>
+                    <tbody>{ for Hidden::all().map(row) }</tbody>
+                </table>
+            </div>
+        </main>
+    }
+}

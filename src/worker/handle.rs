@@ -1,0 +1,54 @@
+//! The page's side of a worker.
+
+use gloo::events::EventListener;
+use js_sys::Uint8Array;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{ErrorEvent, File, MessageEvent, Worker, WorkerOptions, WorkerType};
+use yew::Callback;
+
+use super::protocol::Report;
+
+/// Ends its worker when dropped.
+pub struct Handle {
+    worker: Worker,
+    _listeners: [EventListener; 2],
+}
+
+impl Handle {
+    pub fn start(script: &str, file: &File, on_report: Callback<Report>) -> Result<Self, JsValue> {
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        let worker = Worker::new_with_options(script, &options)?;
+        worker.post_message(&wasm_bindgen::module())?;
+        worker.post_message(file)?;
+
+        let on_death = on_report.reform(Report::Died);
+        let messages = EventListener::new(&worker, "message", move |event| {
+            let bytes = Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
+            on_report.emit(
+                postcard::from_bytes(&bytes)
+                    .unwrap_or_else(|error| Report::Died(error.to_string())),
+            );
+        });
+        let errors = EventListener::new(&worker, "error", move |event| {
+            on_death.emit(
+                event
+                    .dyn_ref::<ErrorEvent>()
+                    .map_or_else(|| "it did not start".into(), ErrorEvent::message),
+            );
+        });
+        Ok(Self { worker, _listeners: [messages, errors] })
+    }
+
+    /// Asks for the raw metadata of the file's kernel with this number.
+    pub fn ask_for_metadata(&self, kernel: usize) {
+        // Posting a number cannot fail.
+        let _ = self.worker.post_message(&(kernel as f64).into());
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}

@@ -23,7 +23,7 @@ pub const SAMPLES: [Sample; 5] = [
     },
     Sample {
         title: "A whole library",
-        about: "Templated kernels for each target, in two compressed bundles.",
+        about: "Templated kernels, in two compressed bundles.",
         built_as: "HIP · 4 targets · v6",
         files: files!("library.hipfb"),
     },
@@ -35,7 +35,7 @@ pub const SAMPLES: [Sample; 5] = [
     },
     Sample {
         title: "Hand-written assembly",
-        about: "A 16-byte slot for each argument, read straight from the text.",
+        about: "16 bytes for each argument, read straight from the text.",
         built_as: "Assembly source",
         files: files!("gemm.s"),
     },

@@ -149,8 +149,17 @@ impl State {
                 file.notes.replace(notes);
             }
             Report::Done(Err(reason)) => self.fail(&file, &reason),
-            Report::Died(reason) => self.end_early(id, format!("the reader failed ({reason}). The file may need more memory than a browser allows; try the kernarg command")),
-            Report::Metadata { kernel, text } if self.kernel == Some(KernelId { file: id, kernel }) => self.metadata = Some(text.into()),
+            Report::Died(reason) => {
+                let advice = "The file may need more memory than a browser allows";
+                let reason =
+                    format!("the reader failed ({reason}). {advice}; try the kernarg command");
+                self.end_early(id, reason)
+            }
+            Report::Metadata { kernel, text }
+                if self.kernel == Some(KernelId { file: id, kernel }) =>
+            {
+                self.metadata = Some(text.into())
+            }
             Report::Metadata { .. } => {}
         }
         self.show_awaited();

@@ -57,7 +57,7 @@ fn open(browser: Browser, width: u32, name: &str) -> Option<(Page, Vec<Kernel>)>
     let page = Page::open_at(browser, width);
     page.upload(&[page.file(name, &read(folder.as_ref(), name))]);
     assert_shows(&page, &kernels[0]);
-    assert_eq!(page.text("[role=alert], .problems"), "");
+    assert_eq!(page.text("[role=alert], .problems:not(.mild)"), "");
     page.screenshot(&format!("{name}-{width}"));
     Some((page, kernels))
 }

@@ -140,15 +140,25 @@ pub fn version(version: Option<u8>) -> String {
 pub fn remarks(diagram: &crate::diagram::Diagram) -> Vec<String> {
     let layout = diagram.layout;
     let overlapping = diagram.overlaps.iter().filter(|&&overlaps| overlaps).count();
+    let (undrawn, extent, version) = (diagram.undrawn, layout.extent(), version(layout.version));
     let remarks = [
-        (overlapping > 0).then(|| format!("{overlapping} fields overlap. Each is drawn where it is declared, one under the other.")),
-        (diagram.undrawn > 0).then(|| format!("Too many share a byte: {} are in the table only.", diagram.undrawn)),
-        diagram.passed_end().map(|size| format!("Fields reach byte {}, but the segment ends at {size}.", layout.extent())),
-        diagram.block.filter(|block| block.abi.is_none()).map(|_| {
-            format!("The implicit fields do not follow the {} block, so no slots are drawn around them.", version(layout.version))
+        (overlapping > 0).then(|| {
+            format!("{overlapping} fields overlap. Each is drawn where it is declared, one under the other.")
         }),
-        layout.declared_size.is_none().then(|| "The segment's size is not given. It is drawn to its last field.".into()),
-        layout.preload.is_none().then(|| "Preload is unknown: the kernel's descriptor could not be read.".into()),
+        (undrawn > 0).then(|| format!("Too many share a byte: {undrawn} are in the table only.")),
+        diagram.passed_end().map(|size| {
+            format!("Fields reach byte {extent}, but the segment ends at {size}.")
+        }),
+        diagram.block.filter(|block| block.abi.is_none()).map(|_| {
+            format!(
+                "The implicit fields do not follow the {version} block, \
+                 so no slots are drawn around them."
+            )
+        }),
+        (layout.declared_size.is_none())
+            .then(|| "The segment's size is not given. It is drawn to its last field.".into()),
+        (layout.preload.is_none())
+            .then(|| "Preload is unknown: the kernel's descriptor could not be read.".into()),
     ];
     remarks.into_iter().flatten().collect()
 }
@@ -185,21 +195,32 @@ pub fn explain(layout: &Layout, part: &Part, label: &Label) -> Explanation {
                     let source = if layout.types_derived { " (from the mangled name)" } else { "" };
                     fact("Type", &format!("{}{source}", label.type_name));
                 }
-                let space = arg.address_space.as_deref().map(|space| format!(", {} address space", safe(space)));
+                let space = arg
+                    .address_space
+                    .as_deref()
+                    .map(|space| format!(", {} address space", safe(space)));
                 fact("Kind", &format!("{}{}", label.kind, space.unwrap_or_default()));
-                fact("Filled by", if arg.kind == ValueKind::DynamicSharedPointer { "The runtime" } else { "The caller" });
+                fact(
+                    "Filled by",
+                    if arg.kind == ValueKind::DynamicSharedPointer {
+                        "The runtime"
+                    } else {
+                        "The caller"
+                    },
+                );
             }
-            (if arg.kind.is_implicit() { &label.kind } else { &label.name }, arg.kind.about().into(), arg.kind.hidden())
+            (
+                if arg.kind.is_implicit() { &label.kind } else { &label.name },
+                arg.kind.about().into(),
+                arg.kind.hidden(),
+            )
         }
-        What::Gap(GapKind::Omitted(slot)) => {
+        What::Gap(kind @ GapKind::Omitted(slot)) => {
             let hidden = slot.shared_with.unwrap_or(slot.field);
-            (&label.name, format!("An ABI slot that this kernel does not list. {}", hidden.field().about), Some(hidden))
+            let about = format!("{} {}", about_gap(kind), hidden.field().about);
+            (&label.name, about, Some(hidden))
         }
-        What::Gap(GapKind::Padding) => (&label.name, "No field is here. A launcher must skip these bytes, or what follows lands early.".into(), None),
-        What::Gap(GapKind::Reserved) => (&label.name, "Bytes of the implicit block that the ABI gives to no field.".into(), None),
-        What::Gap(GapKind::Undescribed) => {
-            (&label.name, "Part of the segment, but no argument or ABI rule describes it. The kernel may still read it.".into(), None)
-        }
+        What::Gap(kind) => (&label.name, about_gap(kind).into(), None),
     };
     if let Some(hidden) = hidden {
         let (field, other) = (hidden.field(), layout.abi().other());
@@ -215,6 +236,20 @@ pub fn explain(layout: &Layout, part: &Part, label: &Label) -> Explanation {
         fact("Past the end", &format!("The segment ends at {}", layout.size()));
     }
     Explanation { title: title.clone(), about, facts }
+}
+
+fn about_gap(kind: GapKind) -> &'static str {
+    match kind {
+        GapKind::Padding => {
+            "No field is here. A launcher must skip these bytes, or what follows lands early."
+        }
+        GapKind::Reserved => "Bytes of the implicit block that the ABI gives to no field.",
+        GapKind::Omitted(_) => "An ABI slot that this kernel does not list.",
+        GapKind::Undescribed => {
+            "Part of the segment, but no argument or ABI rule describes it. \
+             The kernel may still read it."
+        }
+    }
 }
 
 /// `136–143 · 0x088 · block +80`.

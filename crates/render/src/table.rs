@@ -45,7 +45,10 @@ fn axes_stem<'a>(diagram: &'a Diagram, index: usize) -> Option<&'a str> {
     let in_step = parts
         .windows(2)
         .all(|pair| pair[0].end() == pair[1].offset && pair[0].size == pair[1].size);
-    let are_hidden = parts.iter().all(|part| matches!(part.what, What::Arg(arg) if diagram.layout.args[arg].kind.hidden().is_some()));
+    let are_hidden = parts.iter().all(|part| match part.what {
+        What::Arg(arg) => diagram.layout.args[arg].kind.hidden().is_some(),
+        What::Gap(_) => false,
+    });
     let are_axes = labels
         .iter()
         .zip(["x", "y", "z"])

@@ -1,11 +1,17 @@
 //! Builds the site, and serves it on loopback while recording every request.
 
+use std::future::ready;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
-use std::{env, fs, thread};
+use std::{env, fs};
 
-use tiny_http::{Header, Response};
+use http_body_util::Full;
+use hyper::{Request, Response, body::Bytes, server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpListener;
+use tokio::runtime::{Builder, Runtime};
 
 /// The site is not at the root, so an absolute address in it fails.
 const SITE_PATH: &str = "/tools/kernarg/";
@@ -30,35 +36,40 @@ static SITE: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| {
 });
 
 pub struct Server {
-    http: Arc<tiny_http::Server>,
+    address: SocketAddr,
     requests: Arc<Mutex<Vec<String>>>,
+    /// Serves until it is dropped.
+    _runtime: Runtime,
 }
 
 impl Server {
     pub fn start() -> Self {
         let site = SITE.as_ref().unwrap_or_else(|error| panic!("{error}"));
         assert!(site.join("index.html").is_file(), "no index.html in {}", site.display());
-        let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let server = Self { http: http.clone(), requests: Arc::default() };
-        let requests = server.requests.clone();
-        thread::spawn(move || {
-            for request in http.incoming_requests() {
-                requests.lock().unwrap().push(request.url().to_owned());
-                // A browser may hang up before it has the answer.
-                let _ = match content(site, request.url()) {
-                    Some((bytes, kind)) => request.respond(
-                        Response::from_data(bytes)
-                            .with_header(Header::from_bytes("Content-Type", kind).unwrap()),
-                    ),
-                    None => request.respond(Response::empty(404)),
-                };
+        let runtime = Builder::new_multi_thread().worker_threads(1).enable_io().build().unwrap();
+        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let (address, requests) = (listener.local_addr().unwrap(), Arc::<Mutex<Vec<_>>>::default());
+        let log = requests.clone();
+        let service = service_fn(move |request: Request<_>| {
+            log.lock().unwrap().push(request.uri().to_string());
+            ready(match content(site, request.uri().path()) {
+                Some((bytes, kind)) => Response::builder()
+                    .header("Content-Type", kind)
+                    .body(Full::<Bytes>::from(bytes)),
+                None => Response::builder().status(404).body(Full::default()),
+            })
+        });
+        runtime.spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                let stream = TokioIo::new(stream);
+                tokio::spawn(http1::Builder::new().serve_connection(stream, service.clone()));
             }
         });
-        server
+        Self { address, requests, _runtime: runtime }
     }
 
     pub fn url(&self, path: &str) -> String {
-        format!("http://{}{path}", self.http.server_addr())
+        format!("http://{}{path}", self.address)
     }
 
     pub fn site_url(&self) -> String {
@@ -75,14 +86,7 @@ impl Server {
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.http.unblock();
-    }
-}
-
-fn content(site: &Path, url: &str) -> Option<(Vec<u8>, &'static str)> {
-    let path = url.split('?').next()?;
+fn content(site: &Path, path: &str) -> Option<(Vec<u8>, &'static str)> {
     if path == BLANK_PATH {
         return Some((b"<!doctype html><title>Blank</title>".into(), "text/html"));
     }

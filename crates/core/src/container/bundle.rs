@@ -46,11 +46,14 @@ pub(super) fn entries(bundle: Window) -> Result<(Vec<Entry>, u64), Problem> {
 /// Drops empty entries, such as the host's. One that points at a code object which no other entry
 /// claims has lost its size, and stays to be reported.
 pub(super) fn without_empty(container: Window, mut entries: Vec<Entry>) -> Vec<Entry> {
-    let claimed: Vec<u64> = entries.iter().filter(|entry| entry.size > 0).map(|entry| entry.offset).collect();
+    let claimed: Vec<u64> =
+        entries.iter().filter(|entry| entry.size > 0).map(|entry| entry.offset).collect();
     let is_orphan = |offset: u64| {
         claimed.binary_search(&offset).is_err()
             && container.skip(offset).take(20).bytes().is_ok_and(|head| elf::is_amdgpu(&head))
     };
-    entries.retain(|entry| entry.size > 0 || !entry.id.starts_with("host-") && is_orphan(entry.offset));
+    entries.retain(|entry| {
+        entry.size > 0 || !entry.id.starts_with("host-") && is_orphan(entry.offset)
+    });
     entries
 }

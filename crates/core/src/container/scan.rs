@@ -193,8 +193,7 @@ impl<'a> Region<'a> {
                 .take(found.map_or(self.range.end, |(start, _)| start))
                 .skip(self.range.start);
             if let Some(stray) = search::first_non_zero(before)?.map(|offset| before.skip(offset)) {
-                let cause =
-                    Cause::malformed("the fat binary has bytes that start no bundle");
+                let cause = Cause::malformed("the fat binary has bytes that start no bundle");
                 steps.push((damaged(stray, stray.problem(cause)), place.clone()));
                 self.packed = false;
             }

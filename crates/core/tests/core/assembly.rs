@@ -7,7 +7,8 @@ use crate::support::{fixture, fixture_text, kernels, read};
 #[test]
 fn text_gives_what_the_assembled_object_does() {
     for version in 2..=6 {
-        let [text, object] = ["s", "co"].map(|form| kernels(&fixture(&format!("mixed-v{version}.{form}"))));
+        let [text, object] =
+            ["s", "co"].map(|form| kernels(&fixture(&format!("mixed-v{version}.{form}"))));
         assert_eq!(text, object, "v{version}");
     }
 }
@@ -37,8 +38,11 @@ fn how_the_text_was_saved_makes_no_difference() {
 
 #[test]
 fn two_outputs_pasted_together_keep_their_own_versions() {
-    let text = ["mixed-v2.s", "mixed-v5.s", "mixed-v3.s", "mixed-v4.s", "mixed-v2.s"].map(fixture_text).concat();
-    let versions: Vec<_> = read(&text.as_bytes()).objects.iter().map(|object| object.info.version).collect();
+    let text = ["mixed-v2.s", "mixed-v5.s", "mixed-v3.s", "mixed-v4.s", "mixed-v2.s"]
+        .map(fixture_text)
+        .concat();
+    let versions: Vec<_> =
+        read(&text.as_bytes()).objects.iter().map(|object| object.info.version).collect();
     assert_eq!(versions, [2, 5, 3, 4, 2].map(Some));
 }
 
@@ -47,8 +51,16 @@ fn a_fault_is_reported_by_its_line() {
     let text = fixture_text("mixed-v5.s");
     let line_of = |needle| text.lines().position(|line| line.contains(needle)).unwrap() + 1;
     let cases = [
-        (text.replacen(".offset:         32", ".offset: 16+16", 1), line_of(".offset:         32"), "the metadata should have a whole number here"),
-        (text.replace(".end_amdgpu_metadata", ""), line_of(".amdgpu_metadata"), ".amdgpu_metadata has no .end_amdgpu_metadata, so the text is cut off. Copy all of it"),
+        (
+            text.replacen(".offset:         32", ".offset: 16+16", 1),
+            line_of(".offset:         32"),
+            "the metadata should have a whole number here",
+        ),
+        (
+            text.replace(".end_amdgpu_metadata", ""),
+            line_of(".amdgpu_metadata"),
+            ".amdgpu_metadata has no .end_amdgpu_metadata, so the text is cut off. Copy all of it",
+        ),
     ];
     for (text, line, message) in cases {
         let file = read(&text.as_bytes());

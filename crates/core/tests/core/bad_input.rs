@@ -24,18 +24,27 @@ fn foreign_code_is_named() {
         (b"KPAK\x01\0\0\0".into(), Foreign::Kpack),
         (b"!<thin>\n".into(), Foreign::ThinArchive),
         (b"PK\x03\x04".into(), Foreign::Package("zip".into())),
-        (fixture_text("mixed-v5.s").split(".amdgpu_metadata").next().unwrap().into(), Foreign::BareAssembly),
+        (
+            fixture_text("mixed-v5.s").split(".amdgpu_metadata").next().unwrap().into(),
+            Foreign::BareAssembly,
+        ),
     ];
     for (index, (bytes, foreign)) in cases.into_iter().enumerate() {
         let file = read(&bytes);
         assert!(file.objects.is_empty(), "case {index}: {file:?}");
-        assert_eq!(file.verdict, Err(format!("no AMDGPU code object to read: {foreign}")), "case {index}");
+        assert_eq!(
+            file.verdict,
+            Err(format!("no AMDGPU code object to read: {foreign}")),
+            "case {index}"
+        );
     }
 }
 
 #[test]
 fn an_object_for_another_runtime_is_named_and_is_not_damage() {
-    for (name, foreign) in [("amdpal.o", Foreign::Pal), ("mesa3d.o", Foreign::Mesa), ("unknown.o", Foreign::NotHsa)] {
+    for (name, foreign) in
+        [("amdpal.o", Foreign::Pal), ("mesa3d.o", Foreign::Mesa), ("unknown.o", Foreign::NotHsa)]
+    {
         let file = read(&fixture(name));
         let [problem] = file.problems()[..] else { panic!("{file:?}") };
         assert_eq!((&problem.cause, problem.offset), (&Cause::Foreign(foreign.clone()), 0));
@@ -65,7 +74,10 @@ fn a_cut_off_file_says_what_is_missing_and_where() {
     for (name, kept, what, offset, needs, has) in cases {
         let file = read(&&fixture(name)[..kept]);
         let [problem] = file.problems()[..] else { panic!("{name}: {file:?}") };
-        assert_eq!((&problem.cause, problem.offset), (&Cause::CutOff { what: what.into(), needs, has }, offset));
+        assert_eq!(
+            (&problem.cause, problem.offset),
+            (&Cause::CutOff { what: what.into(), needs, has }, offset)
+        );
         assert_eq!(file.verdict, Err(problem.to_string()));
     }
 

@@ -16,7 +16,14 @@ fn assert_holds(bytes: &[u8], expected: &[&str], context: &str) {
 
 #[test]
 fn one_source_file() {
-    for name in ["bundle.hipfb", "bundle.s", "compressed-v2.hipfb", "compressed-v3.hipfb", "host.o", "host.obj"] {
+    for name in [
+        "bundle.hipfb",
+        "bundle.s",
+        "compressed-v2.hipfb",
+        "compressed-v3.hipfb",
+        "host.o",
+        "host.obj",
+    ] {
         assert_holds(&fixture(name), &FIRST, name);
     }
     assert_eq!(fixture("compressed-v2.hipfb")[..8], *b"CCOB\x02\0\x01\0");
@@ -67,7 +74,8 @@ fn a_compressed_bundle_gives_the_layout_of_what_was_put_in() {
 
 #[test]
 fn offload_binaries() {
-    let expected = [kernels(&fixture("mixed-v5.o")), kernels(&fixture("preload-gfx942.o"))].concat();
+    let expected =
+        [kernels(&fixture("mixed-v5.o")), kernels(&fixture("preload-gfx942.o"))].concat();
     assert_eq!(kernels(&fixture("offload.bin")), expected);
 }
 

@@ -22,19 +22,31 @@ fn bad_metadata_is_reported_at_its_byte_and_hides_no_other_object() {
         let file = read(&bytes);
         assert_eq!(file.listed(), ["gfx942 k"]);
         let [problem] = file.problems()[..] else { panic!("{file:?}") };
-        assert_eq!(problem.cause, Cause::Malformed("the metadata should have a MessagePack value here".into()));
+        assert_eq!(
+            problem.cause,
+            Cause::Malformed("the metadata should have a MessagePack value here".into())
+        );
         assert_eq!((problem.offset, problem.expanded_offset), place);
     }
 }
 
 /// Changes each byte of the headers that start with `magic`, in several ways.
-fn assert_header_damage_is_contained(name: &str, magic: &[u8], header_size: usize, most_lost: usize) {
+fn assert_header_damage_is_contained(
+    name: &str,
+    magic: &[u8],
+    header_size: usize,
+    most_lost: usize,
+) {
     let whole = fixture(name);
     let count = read(&whole).listed().len();
     let starts = positions(&whole, magic);
     assert!(!starts.is_empty());
     // A file's own first bytes are all that says what it is.
-    for at in starts.into_iter().flat_map(|start| start..start + header_size).filter(|&at| at >= magic.len()) {
+    for at in starts
+        .into_iter()
+        .flat_map(|start| start..start + header_size)
+        .filter(|&at| at >= magic.len())
+    {
         for value in [0, 0xff, whole[at] ^ 1, whole[at] ^ 0x10] {
             let mut bytes = whole.clone();
             bytes[at] = value;
@@ -70,7 +82,8 @@ fn a_damaged_compressed_bundle_costs_that_bundle_only() {
 #[test]
 fn an_entry_that_lost_its_size_is_reported() {
     let object = fixture("before.co");
-    let mut bytes = bundle(&[("hip-amdgcn--gfx942", &object), ("hip-amdgcn--gfx942:xnack+", &object)]);
+    let mut bytes =
+        bundle(&[("hip-amdgcn--gfx942", &object), ("hip-amdgcn--gfx942:xnack+", &object)]);
     bytes[40..48].fill(0);
     let file = read(&bytes);
     assert_eq!(file.listed(), ["gfx942 k"]);
@@ -80,14 +93,26 @@ fn an_entry_that_lost_its_size_is_reported() {
 #[test]
 fn no_truncation_passes_for_a_whole_file() {
     let plain = fixture("bundle.hipfb");
-    let names = ["mixed-v2.co", "mixed-v5.o", "bundle.hipfb", "compressed-v2.hipfb", "host-compressed.so", "host.obj", "host.dll"];
+    let names = [
+        "mixed-v2.co",
+        "mixed-v5.o",
+        "bundle.hipfb",
+        "compressed-v2.hipfb",
+        "host-compressed.so",
+        "host.obj",
+        "host.dll",
+    ];
     let files = names.map(|name| (name, fixture(name)));
-    let first_version = [("v1 zlib", compress(&plain, 1, Method::Zlib)), ("v1 zstd", compress(&plain, 1, Method::Zstd))];
+    let first_version = [
+        ("v1 zlib", compress(&plain, 1, Method::Zlib)),
+        ("v1 zstd", compress(&plain, 1, Method::Zstd)),
+    ];
     for (name, whole) in files.into_iter().chain(first_version) {
         let count = read(&whole).listed().len();
         for kept in 0..whole.len() {
             let file = read(&&whole[..kept]);
-            let says_so = file.verdict.is_err() || file.problems().iter().any(|problem| problem.is_damage());
+            let says_so =
+                file.verdict.is_err() || file.problems().iter().any(|problem| problem.is_damage());
             assert!(says_so || file.listed().len() == count, "{name} cut to {kept} bytes");
         }
     }
@@ -100,7 +125,10 @@ fn what_a_truncated_list_of_files_keeps_is_right() {
         let whole = fixture(name);
         let listed = read(&whole).listed();
         for kept in (0..whole.len()).step_by(if name.ends_with(".s") { 7 } else { 1 }) {
-            assert!(listed.starts_with(&read(&&whole[..kept]).listed()), "{name} cut to {kept} bytes");
+            assert!(
+                listed.starts_with(&read(&&whole[..kept]).listed()),
+                "{name} cut to {kept} bytes"
+            );
         }
     }
 }
@@ -118,7 +146,8 @@ fn random_changes_never_panic() {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut bytes = whole.clone();
             for _ in 0..random.usize(1..6) {
-                let (at, value) = (used[random.usize(..used.len())], [0, 0xff, random.u8(..)][random.usize(..3)]);
+                let (at, value) =
+                    (used[random.usize(..used.len())], [0, 0xff, random.u8(..)][random.usize(..3)]);
                 bytes[at..].iter_mut().take(1 << random.usize(..4)).for_each(|byte| *byte = value);
             }
             for mut kernel in read(&bytes).objects.into_iter().flat_map(|object| object.kernels) {

@@ -17,7 +17,8 @@ fn alignment_and_rounding_leave_padding() {
 
 #[test]
 fn a_full_v5_block_leaves_only_what_the_guide_reserves() {
-    let reserved = [(24, 16), (66, 6), (124, 68), (208, 48)].map(|(at, size)| (8 + at, size, "reserved"));
+    let reserved =
+        [(24, 16), (66, 6), (124, 68), (208, 48)].map(|(at, size)| (8 + at, size, "reserved"));
     assert_eq!(gaps(&layout("every-field-v5.o")), [&[(1, 7, "padding")], &reserved[..]].concat());
 }
 
@@ -52,7 +53,8 @@ fn random_layout(random: &mut fastrand::Rng) -> Layout {
     let (base, abi, share) = (random.u32(..96), layout.abi(), random.u8(..4));
     for field in Hidden::all().map(Hidden::field) {
         if random.u8(..4) < share {
-            let offset = field.offset(abi).filter(|_| random.u8(..10) > 0).map(|offset| base + offset);
+            let offset =
+                field.offset(abi).filter(|_| random.u8(..10) > 0).map(|offset| base + offset);
             let offset = offset.unwrap_or_else(|| random.u32(..400));
             layout.args.push(Arg::new(offset, field.size, ValueKind::Hidden(field.hidden)));
         }

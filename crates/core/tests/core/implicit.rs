@@ -14,13 +14,16 @@ fn the_table_has_every_field_where_llvm_lists_it() {
         for layout in names.iter().map(|name| layout(name)) {
             // The one explicit argument is a byte, so the block starts at 8.
             assert_eq!(layout.size(), 8 + abi.block_size());
-            listed.extend(args(&layout)[1..].iter().map(|&(at, size, kind)| (at - 8, size, kind.to_owned())));
+            listed.extend(
+                args(&layout)[1..].iter().map(|&(at, size, kind)| (at - 8, size, kind.to_owned())),
+            );
         }
         listed.sort();
         listed.dedup();
         let fields = Hidden::all().map(Hidden::field);
-        let mut table: Vec<_> =
-            fields.filter_map(|field| Some((field.offset(abi)?, field.size, field.kind.to_owned()))).collect();
+        let mut table: Vec<_> = fields
+            .filter_map(|field| Some((field.offset(abi)?, field.size, field.kind.to_owned())))
+            .collect();
         table.sort();
         assert_eq!(table, listed);
     }
@@ -44,9 +47,9 @@ fn without_hostcall_its_slot_is_a_placeholder_or_a_hole() {
         assert!(args(&layout).contains(&(32, 8, "hidden_none")), "v{version}");
         assert!(args(&layout).contains(&(56, 8, "hidden_multigrid_sync_arg")), "v{version}");
     }
-    let layout = layout("no-hostcall-v5.o");
-    assert_eq!(layout.find(Hidden::HostcallBuffer), None);
-    let hole = layout.gaps().into_iter().find(|gap| gap.offset == 88).unwrap();
+    assert_eq!(layout("no-hostcall-v5.o").find(Hidden::HostcallBuffer), None);
+    let gaps = layout("group-size-v5.co").gaps();
+    let hole = gaps.into_iter().find(|gap| gap.offset == 16 + 80).unwrap();
     assert!(matches!(hole.kind, GapKind::Omitted(slot) if slot.field == Hidden::HostcallBuffer));
     assert_eq!(hole.size, 8);
 }
@@ -59,13 +62,20 @@ fn sizes_and_alignments_are_those_that_each_compiler_emits() {
     let llvm_13 = [(0, 4), (0, 4), (48, 4), (112, 4), (160, 4), (120, 64)];
     let to_v4 = [(56, 8), (0, 4), (48, 8), (168, 8), (160, 8), (120, 64)];
     let from_v5 = [(256, 8), (0, 4), (48, 8), (368, 8), (160, 8), (120, 64)];
-    for (build, expected) in
-        [("13-v4", llvm_13), ("14-v2", to_v4), ("14-v3", to_v4), ("22-v4", to_v4), ("22-v5", from_v5)]
-    {
+    for (build, expected) in [
+        ("13-v4", llvm_13),
+        ("14-v2", to_v4),
+        ("14-v3", to_v4),
+        ("22-v4", to_v4),
+        ("22-v5", from_v5),
+    ] {
         let kernels = kernels(&fixture(&format!("alignment-llvm{build}.o")));
         assert_eq!(kernels.len(), 12);
         for kernel in kernels {
-            let row = NAMES.iter().position(|name| *name == kernel.name.trim_end_matches("_in_callee")).unwrap();
+            let row = NAMES
+                .iter()
+                .position(|name| *name == kernel.name.trim_end_matches("_in_callee"))
+                .unwrap();
             let (layout, (size, align), base) = (&kernel.layout, expected[row], BASES[row]);
             let context = format!("{} from LLVM {build}", kernel.name);
             assert_eq!((layout.size(), layout.align), (size, Some(align)), "{context}");

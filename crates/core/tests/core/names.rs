@@ -10,12 +10,24 @@ use crate::support::{fixture, kernels};
 fn each_argument_gets_its_own_type_or_none() {
     let lambda = "launch<float>(float, int)::{lambda(int, float)#1}";
     let expected = [
-        ("halves", "_Float16|std::bfloat16_t|_Float16*|std::bfloat16_t*|_Float16 const*|std::bfloat16_t*"),
-        ("wide", "__int128|unsigned __int128|float __vector(4)|float __vector(4)*|_BitInt(24)|Mode*|Mode"),
-        ("declarators", "int (*)(int, char)|int (*) [4]|int Empty::*|int const&|Empty|std::nullptr_t"),
+        (
+            "halves",
+            "_Float16|std::bfloat16_t|_Float16*|std::bfloat16_t*|_Float16 const*|std::bfloat16_t*",
+        ),
+        (
+            "wide",
+            "__int128|unsigned __int128|float __vector(4)|float __vector(4)*|_BitInt(24)|Mode*|Mode",
+        ),
+        (
+            "declarators",
+            "int (*)(int, char)|int (*) [4]|int Empty::*|int const&|Empty|std::nullptr_t",
+        ),
         ("nested", "Pair<int, Pair<char, long> >|Pair<char, long>|float*"),
         ("spaces", "float AS1*|float AS1*|Empty*|Empty*"),
-        ("(anonymous namespace)::unnamed", "(anonymous namespace)::Local|(anonymous namespace)::Local*"),
+        (
+            "(anonymous namespace)::unnamed",
+            "(anonymous namespace)::Local|(anonymous namespace)::Local*",
+        ),
         ("pack<>", "int"),
         ("pack<char, double*>", "int|char|double*"),
         ("pointers<float, char>", "?|?"),
@@ -32,7 +44,11 @@ fn each_argument_gets_its_own_type_or_none() {
     for (mut kernel, (name, types)) in kernels.into_iter().zip(expected) {
         let demangled = Demangled::new(&kernel.name);
         demangled.label(&mut kernel.layout);
-        let labels: Vec<_> = kernel.layout.explicit_args().map(|arg| arg.type_name.as_deref().unwrap_or("?")).collect();
+        let labels: Vec<_> = kernel
+            .layout
+            .explicit_args()
+            .map(|arg| arg.type_name.as_deref().unwrap_or("?"))
+            .collect();
         assert_eq!((demangled.name.as_str(), labels.join("|").as_str()), (name, types));
     }
 }
@@ -43,7 +59,10 @@ fn parameters_are_split_and_spelled_as_declared() {
         ("_Z1kv", &[]),
         ("_Z1kPi.intern.5a1f", &["int*"]),
         // template <class T> void k(typename T::value *, const typename T::key &, Box<typename T::size *, int>)
-        ("_Z1kI5StateEvPNT_5valueERKNS1_3keyE3BoxIPNS1_4sizeEiE", &["State::value*", "State::key const&", "Box<State::size*, int>"]),
+        (
+            "_Z1kI5StateEvPNT_5valueERKNS1_3keyE3BoxIPNS1_4sizeEiE",
+            &["State::value*", "State::key const&", "Box<State::size*, int>"],
+        ),
         ("_Z1k4ViewIPfJEEi", &["View<float*>", "int"]),
         ("_Z1k4ViewIJEiES_I3BoxIiEJEE", &["View<int>", "View<Box<int> >"]),
         ("_Z1kILi3EEv4PairI3IntIXrsT_Li1EEEiEc", &["Pair<Int<(3)>>(1)>, int>", "char"]),
@@ -85,7 +104,10 @@ fn a_signature_that_does_not_fit_the_arguments_labels_none() {
 fn a_name_past_a_limit_stays_mangled() {
     let deep = format!("_Z1k{}i", "P".repeat(100_000));
     // Each parameter is a pair of the one before.
-    let doubling: String = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ".chars().map(|id| format!("S_IS{id}_S{id}_E")).collect();
+    let doubling: String = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+        .chars()
+        .map(|id| format!("S_IS{id}_S{id}_E"))
+        .collect();
     for mangled in [deep, format!("_Z1k1PIiiE{doubling}")] {
         assert!(Demangled::new(&mangled) == Demangled { name: mangled, params: None });
     }
@@ -98,7 +120,11 @@ fn changed_names_never_panic() {
         for _ in 0..500 {
             let mut name = kernel.name.clone();
             let at = random.usize(2..name.len());
-            let letter = if random.u8(..8) == 0 { random.choice(['é', '<', '>', '(', ')', ',', ':']).unwrap() } else { random.alphanumeric() };
+            let letter = if random.u8(..8) == 0 {
+                random.choice(['é', '<', '>', '(', ')', ',', ':']).unwrap()
+            } else {
+                random.alphanumeric()
+            };
             name.replace_range(at..=at, &letter.to_string());
             let demangled = Demangled::new(&name);
             let (scope, own, arguments) = demangled.split();

@@ -21,7 +21,11 @@ fn the_sgpr_is_the_one_that_the_compiler_reads() {
             for (kernel, last) in [(after_all, 4), (over_padding, 16)] {
                 let preload = kernel.layout.preload.unwrap();
                 assert_eq!(preload.bytes(), 0..last + 4, "{name}");
-                assert_eq!(preload.sgpr_at(last), Some(stored_sgpr(&assembly, &kernel.name)), "{name}");
+                assert_eq!(
+                    preload.sgpr_at(last),
+                    Some(stored_sgpr(&assembly, &kernel.name)),
+                    "{name}"
+                );
                 assert_eq!(preload.sgpr_at(last + 4), None, "{name}");
             }
             assert_eq!(nothing.layout.preload, Some(Preload::NONE), "{name}");
@@ -45,7 +49,14 @@ fn it_is_unknown_without_a_descriptor() {
 
 #[test]
 fn a_descriptor_states_its_own_size() {
-    let sizes = [("descriptor-size.co", 16), ("mixed-v2.co", 136), ("mixed-v2.o", 136), ("mixed-v2-no-sections.co", 136), ("mixed-v6.o", 336), ("mixed-v6.s", 336)];
+    let sizes = [
+        ("descriptor-size.co", 16),
+        ("mixed-v2.co", 136),
+        ("mixed-v2.o", 136),
+        ("mixed-v2-no-sections.co", 136),
+        ("mixed-v6.o", 336),
+        ("mixed-v6.s", 336),
+    ];
     for (name, size) in sizes {
         let bytes = fixture(name);
         let opened = Units::new(&bytes).next().unwrap().open(&bytes, &mut Ruzstd::default());

@@ -20,7 +20,11 @@ impl Source for Counting {
 
     fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, String> {
         self.read.set(self.read.get() + len);
-        if offset >= self.fails_from { Err("the disk is gone".into()) } else { self.bytes.read(offset, len) }
+        if offset >= self.fails_from {
+            Err("the disk is gone".into())
+        } else {
+            self.bytes.read(offset, len)
+        }
     }
 }
 
@@ -29,7 +33,8 @@ fn with_code(size: usize) -> Vec<u8> {
     const EXECUTABLE: u8 = 4;
     let mut elf = fixture("preload-gfx942.o");
     let table = u64::from_le_bytes(elf[40..48].try_into().unwrap()) as usize;
-    let text = (table..elf.len()).step_by(64).find(|header| elf[header + 8] & EXECUTABLE != 0).unwrap();
+    let text =
+        (table..elf.len()).step_by(64).find(|header| elf[header + 8] & EXECUTABLE != 0).unwrap();
     let offset_and_size = [elf.len() as u64, size as u64].map(u64::to_le_bytes).concat();
     elf[text + 24..text + 40].copy_from_slice(&offset_and_size);
     elf.resize(elf.len() + size, 0xbf);

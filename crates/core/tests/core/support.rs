@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kernarg_core::{Foreign, Found, Kernel, Layout, ObjectInfo, Problem, Ruzstd, Source, Tally, Units};
+use kernarg_core::{Found, Kernel, Layout, ObjectInfo, Problem, Ruzstd, Source, Tally, Units};
 
 fn repository_file(path: &str) -> Vec<u8> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path);
@@ -31,12 +31,11 @@ pub struct Object {
 #[derive(Debug)]
 pub struct File {
     pub objects: Vec<Object>,
-    pub foreign: Vec<Foreign>,
     pub verdict: Result<Vec<String>, String>,
 }
 
 pub fn read(source: &dyn Source) -> File {
-    let (mut objects, mut foreign, mut tally) = (Vec::new(), Vec::new(), Tally::default());
+    let (mut objects, mut tally) = (Vec::new(), Tally::default());
     let mut zstd = Ruzstd::default();
     for unit in Units::new(source) {
         for found in unit.open(source, &mut zstd).contents(source) {
@@ -45,16 +44,17 @@ pub fn read(source: &dyn Source) -> File {
                     let mut listing = object.kernels();
                     object.load_preload(&mut listing.kernels);
                     tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
-                    objects.push(Object { info: object.info, kernels: listing.kernels, problem: listing.problem });
+                    objects.push(Object {
+                        info: object.info,
+                        kernels: listing.kernels,
+                        problem: listing.problem,
+                    });
                 }
-                Found::Foreign(other) => {
-                    tally.foreign(other.clone());
-                    foreign.push(other);
-                }
+                Found::Foreign(other) => tally.foreign(other),
             }
         }
     }
-    File { objects, foreign, verdict: tally.verdict(source.size()) }
+    File { objects, verdict: tally.verdict(source.size()) }
 }
 
 impl File {
@@ -66,7 +66,11 @@ impl File {
     pub fn listed(&self) -> Vec<String> {
         let of_object = |object: &Object| {
             let target = object.info.target.as_deref().unwrap_or("?");
-            object.kernels.iter().map(|kernel| format!("{target} {}", kernel.name)).collect::<Vec<_>>()
+            object
+                .kernels
+                .iter()
+                .map(|kernel| format!("{target} {}", kernel.name))
+                .collect::<Vec<_>>()
         };
         self.objects.iter().flat_map(of_object).collect()
     }
@@ -99,12 +103,15 @@ pub fn gaps(layout: &Layout) -> Vec<(u32, u32, &'static str)> {
 pub fn assert_tiles(layout: &Layout) {
     let mut unclaimed = vec![1; layout.size() as usize];
     for arg in &layout.args {
-        unclaimed[arg.offset.min(layout.size()) as usize..arg.end().min(layout.size()) as usize].fill(0);
+        unclaimed[arg.offset.min(layout.size()) as usize..arg.end().min(layout.size()) as usize]
+            .fill(0);
     }
     let mut in_gaps = vec![0u8; unclaimed.len()];
     for gap in layout.gaps() {
         assert!(gap.size > 0, "{layout:?}");
-        in_gaps[gap.offset as usize..][..gap.size as usize].iter_mut().for_each(|count| *count += 1);
+        in_gaps[gap.offset as usize..][..gap.size as usize]
+            .iter_mut()
+            .for_each(|count| *count += 1);
     }
     assert!(in_gaps == unclaimed, "{layout:?} has the gaps {:?}", layout.gaps());
 }
@@ -120,7 +127,9 @@ pub fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
     bytes.extend((entries.len() as u64).to_le_bytes());
     let mut offset = 32 + entries.iter().map(|(id, _)| 24 + id.len()).sum::<usize>();
     for (id, image) in entries {
-        bytes.extend([offset, image.len(), id.len()].map(|field| (field as u64).to_le_bytes()).concat());
+        bytes.extend(
+            [offset, image.len(), id.len()].map(|field| (field as u64).to_le_bytes()).concat(),
+        );
         bytes.extend(id.bytes());
         offset += image.len();
     }
@@ -138,7 +147,9 @@ pub enum Method {
 pub fn compress(bundle: &[u8], version: u16, method: Method) -> Vec<u8> {
     let stream = match method {
         Method::Zlib => miniz_oxide::deflate::compress_to_vec_zlib(bundle, 6),
-        Method::Zstd => ruzstd::encoding::compress_to_vec(bundle, ruzstd::encoding::CompressionLevel::Fastest),
+        Method::Zstd => {
+            ruzstd::encoding::compress_to_vec(bundle, ruzstd::encoding::CompressionLevel::Fastest)
+        }
     };
     let (raw, packed) = (bundle.len(), stream.len());
     let sizes = match version {
@@ -146,5 +157,6 @@ pub fn compress(bundle: &[u8], version: u16, method: Method) -> Vec<u8> {
         2 => [24 + packed as u32, raw as u32].map(u32::to_le_bytes).concat(),
         _ => [32 + packed as u64, raw as u64].map(u64::to_le_bytes).concat(),
     };
-    [b"CCOB", &version.to_le_bytes()[..], &(method as u16).to_le_bytes(), &sizes, &[0; 8], &stream].concat()
+    [b"CCOB", &version.to_le_bytes()[..], &(method as u16).to_le_bytes(), &sizes, &[0; 8], &stream]
+        .concat()
 }

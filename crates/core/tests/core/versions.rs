@@ -15,7 +15,9 @@ const EXPLICIT: [(u32, u32, &str); 7] = [
 
 #[test]
 fn every_version_gives_the_same_arguments_linked_relocatable_or_as_assembly() {
-    for (version, size, offset_x) in [(2, 136, 80), (3, 136, 80), (4, 136, 80), (5, 336, 120), (6, 336, 120)] {
+    for (version, size, offset_x) in
+        [(2, 136, 80), (3, 136, 80), (4, 136, 80), (5, 336, 120), (6, 336, 120)]
+    {
         for form in ["co", "o", "s"] {
             let name = format!("mixed-v{version}.{form}");
             let file = read(&fixture(&name));
@@ -28,15 +30,25 @@ fn every_version_gives_the_same_arguments_linked_relocatable_or_as_assembly() {
             assert_eq!(args(&layout)[..7], EXPLICIT, "{name}");
             assert_eq!((layout.size(), layout.align), (size, Some(16)), "{name}");
             assert!(args(&layout).contains(&(offset_x, 8, "hidden_global_offset_x")), "{name}");
-            assert_eq!(layout.block().map(|block| (block.base, block.size)), Some((80, size - 80)), "{name}");
+            assert_eq!(
+                layout.block().map(|block| (block.base, block.size)),
+                Some((80, size - 80)),
+                "{name}"
+            );
 
             // YAML 1.1 would read `n` and `on` as booleans.
-            let names: Vec<_> = layout.explicit_args().map(|arg| arg.name.as_deref().unwrap()).collect();
+            let names: Vec<_> =
+                layout.explicit_args().map(|arg| arg.name.as_deref().unwrap()).collect();
             assert_eq!(names, ["flag", "out", "n", "tint", "shared", "params", "on"], "{name}");
             let shared = &layout.args[4];
             assert_eq!(
-                (shared.type_name.as_deref(), shared.address_space.as_deref(), shared.pointee_align),
-                (Some("int*"), Some("local"), Some(4)),
+                (
+                    shared.type_name.as_deref(),
+                    shared.address_space.as_deref(),
+                    shared.pointee_align
+                ),
+                // LLVM 14, which wrote v2 and v3, does not take it from the type.
+                (Some("int*"), Some("local"), Some(if version < 4 { 1 } else { 4 })),
                 "{name}"
             );
         }

@@ -53,16 +53,19 @@ pub fn overview(diagram: &Diagram, width: f32, selected: Option<usize>) -> Node 
         (bytes.start as f32 * scale, (full - 1.5).max(full.min(1.0)))
     };
     let mut nodes: Vec<Node> = Vec::new();
+    // Fields that overlap take turns in the upper and lower half, so that neither hides the other.
+    let mut halves = [top, top + BAR_HEIGHT / 2.0].into_iter().cycle();
     for run in runs(diagram, scale, MERGE_UNDER) {
         let (x, width) = span(run.bytes);
+        let half = diagram.overlaps[run.parts.start].then(|| halves.next()).flatten();
+        let (top, height) = half.map_or((top, BAR_HEIGHT), |top| (top, BAR_HEIGHT / 2.0));
         let class = if selected.is_some_and(|part| run.parts.contains(&part)) {
             "shape selected"
         } else {
             "shape"
         };
-        let shape = Node::rect(class, x, top, width, BAR_HEIGHT)
-            .set("rx", 2)
-            .set("data-part", run.parts.start);
+        let shape =
+            Node::rect(class, x, top, width, height).set("rx", 2).set("data-part", run.parts.start);
         let tooltip = Node::new("title", "").saying(&diagram.labels[run.parts.start].name);
         nodes.push(Node::new("g", run.family).with([shape.with([tooltip])]));
     }

@@ -92,7 +92,7 @@ fn long_name(browser: Browser) {
         if width == NARROW {
             page.click("button.list-toggle");
         }
-        page.filter(&kernel.name);
+        page.paste("input.filter", &kernel.name);
         eventually(|| page.count("[role=option]"), 1);
         page.click("[role=option]");
         assert_shows(&page, kernel);

@@ -154,6 +154,15 @@ impl Page {
         self.type_keys(text);
     }
 
+    /// Fills an input at once, as pasting does. Typing takes a round trip for each key.
+    pub fn paste(&self, css: &str, text: &str) {
+        self.find(css);
+        let script = "const e = document.querySelector(arguments[0]);
+            e.value = arguments[1];
+            e.dispatchEvent(new InputEvent('input', {bubbles: true}))";
+        self.run::<()>(script, json!([css, text]));
+    }
+
     /// Writes a file that lasts as long as the page.
     pub fn file(&self, name: &str, bytes: &[u8]) -> PathBuf {
         let path = self.session.scratch.path().join(name);
@@ -204,8 +213,11 @@ impl Page {
 
     pub fn set_theme(&self, theme: &str) {
         let wanted = format!("html[data-theme={theme}]");
-        if self.count(&wanted) == 0 {
-            self.click("button.theme");
+        // Until the first click the page follows the system, and names no theme.
+        for _ in 0..2 {
+            if self.count(&wanted) == 0 {
+                self.click("button.theme");
+            }
         }
         self.find(&wanted);
         // Colours in mid-transition would be judged for contrast.

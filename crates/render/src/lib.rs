@@ -3,6 +3,7 @@
 pub mod describe;
 pub mod diagram;
 pub mod json;
+pub mod markdown;
 pub mod metadata;
 pub mod plain;
 pub mod svg;

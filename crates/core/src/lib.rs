@@ -35,6 +35,7 @@ mod assembly;
 mod code_object;
 mod container;
 mod descriptor;
+pub mod diff;
 mod elf;
 mod layout;
 pub mod limits;

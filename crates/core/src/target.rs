@@ -29,7 +29,7 @@ pub(crate) fn with_features(mut target: String, e_flags: u32, version: u8) -> St
             3 => Some('+'),
             _ => None,
         };
-        if let Some(sign) = sign {
+        if let Some(sign) = sign.filter(|_| !target.contains(feature)) {
             target += &format!(":{feature}{sign}");
         }
     }
@@ -47,7 +47,11 @@ pub(crate) fn in_triple(triple: &str) -> Option<String> {
 }
 
 pub(crate) fn of_isa_version(major: u64, minor: u64, stepping: u64) -> String {
-    format!("gfx{major}{minor}{stepping:x}")
+    match (major, minor, stepping) {
+        // v2 has no feature list: it names these with the stepping after their own.
+        (9, 0, 1 | 3 | 5 | 7) => format!("gfx90{}:xnack+", stepping - 1),
+        _ => format!("gfx{major}{minor}{stepping:x}"),
+    }
 }
 
 /// The target without its features.

@@ -49,3 +49,12 @@ pub fn code(name: &str) -> String {
         format!("`{name}`")
     }
 }
+
+/// A link whose address cannot end early, whatever `url` holds.
+pub fn link(title: &str, url: &str) -> String {
+    let spell = |byte: u8| match byte {
+        b'!'..=b'~' if !b"()<>\\|`\"".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    format!("[{}]({})", text(title), url.bytes().map(spell).collect::<String>())
+}

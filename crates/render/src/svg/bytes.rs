@@ -1,7 +1,7 @@
 //! The byte diagram: a ruler, then rows of pieces with their offsets, boundaries and preload marks.
 
-use super::Node;
 use super::piece::{self, Frame, GAP, SMALL_CHAR};
+use super::{Marks, Node};
 use crate::diagram::{Diagram, ROW_BYTES, Row};
 use crate::plain::{self, hex};
 
@@ -22,11 +22,13 @@ pub struct View {
     pub selected: Option<usize>,
     /// Whether folds can be clicked open.
     pub interactive: bool,
+    /// What became of each field, if this is one side of a comparison.
+    pub marks: Option<Marks>,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { width: 760.0, row_height: 32.0, selected: None, interactive: false }
+        Self { width: 760.0, row_height: 32.0, selected: None, interactive: false, marks: None }
     }
 }
 

@@ -3,11 +3,16 @@
 
 mod bytes;
 mod glyph;
+mod marks;
 mod node;
 mod overview;
 mod piece;
+mod ribbons;
+mod words;
 
 pub use bytes::{View, bytes};
 pub use glyph::{patterns, swatch};
+pub use marks::Marks;
 pub use node::Node;
 pub use overview::{overview, thumbnail};
+pub use ribbons::ribbons;

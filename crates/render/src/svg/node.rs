@@ -48,6 +48,11 @@ impl Node {
         self.set(name, (value * 100.0).round() / 100.0)
     }
 
+    pub(crate) fn height(&self) -> f32 {
+        let height = self.attributes.iter().find(|(name, _)| *name == "height");
+        height.and_then(|(_, value)| value.parse().ok()).unwrap_or(0.0)
+    }
+
     pub(crate) fn saying(mut self, text: impl Into<String>) -> Self {
         self.text = text.into();
         self

@@ -6,57 +6,60 @@ use super::Node;
 use super::piece::SMALL_CHAR;
 use crate::diagram::Diagram;
 
-const BAR_HEIGHT: f32 = 20.0;
+pub(super) const BAR_HEIGHT: f32 = 20.0;
 /// Neighbours of one family that are narrower than this are drawn as one.
-const MERGE_UNDER: f32 = 10.0;
+pub(super) const MERGE_UNDER: f32 = 10.0;
 
 /// A run of parts that is drawn as one shape.
-struct Run<'a> {
-    parts: Range<usize>,
-    bytes: Range<u32>,
-    family: &'a str,
+pub(super) struct Run {
+    pub parts: Range<usize>,
+    pub bytes: Range<u32>,
+    pub family: String,
 }
 
-fn runs<'a>(diagram: &'a Diagram, scale: f32, merge_under: f32) -> Vec<Run<'a>> {
+/// `family_of` gives the class that a part is drawn with.
+pub(super) fn runs(
+    diagram: &Diagram,
+    scale: f32,
+    merge_under: f32,
+    family_of: impl Fn(usize) -> String,
+) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     let mut last_was_narrow = false;
-    for (index, (part, label)) in
-        diagram.parts.iter().zip(&diagram.labels).enumerate().filter(|(_, (part, _))| part.size > 0)
-    {
+    for (index, part) in diagram.parts.iter().enumerate().filter(|(_, part)| part.size > 0) {
+        let family = family_of(index);
         let is_narrow = part.size as f32 * scale < merge_under;
         match runs.last_mut() {
             Some(run)
                 if is_narrow
                     && last_was_narrow
-                    && run.family == label.family()
+                    && run.family == family
                     && run.bytes.end == part.offset =>
             {
                 (run.parts.end, run.bytes.end) = (index + 1, part.end());
             }
-            _ => runs.push(Run {
-                parts: index..index + 1,
-                bytes: part.offset..part.end(),
-                family: label.family(),
-            }),
+            _ => runs.push(Run { parts: index..index + 1, bytes: part.offset..part.end(), family }),
         }
         last_was_narrow = is_narrow;
     }
     runs
 }
 
+/// The left edge and width of a shape, which leaves a gap before the next.
+pub(super) fn span(bytes: Range<u32>, scale: f32) -> (f32, f32) {
+    let full = (bytes.end - bytes.start) as f32 * scale;
+    (bytes.start as f32 * scale, (full - 1.5).max(full.min(1.0)))
+}
+
 /// The overview bar, with the part at index `selected` ringed.
 pub fn overview(diagram: &Diagram, width: f32, selected: Option<usize>) -> Node {
     let (extent, top) = (diagram.layout.extent(), 4.0);
     let scale = width / extent.max(1) as f32;
-    let span = |bytes: Range<u32>| {
-        let full = (bytes.end - bytes.start) as f32 * scale;
-        (bytes.start as f32 * scale, (full - 1.5).max(full.min(1.0)))
-    };
     let mut nodes: Vec<Node> = Vec::new();
     // Fields that overlap take turns in the upper and lower half, so that neither hides the other.
     let mut halves = [top, top + BAR_HEIGHT / 2.0].into_iter().cycle();
-    for run in runs(diagram, scale, MERGE_UNDER) {
-        let (x, width) = span(run.bytes);
+    for run in runs(diagram, scale, MERGE_UNDER, |part| diagram.labels[part].family().into()) {
+        let (x, width) = span(run.bytes, scale);
         let half = diagram.overlaps[run.parts.start].then(|| halves.next()).flatten();
         let (top, height) = half.map_or((top, BAR_HEIGHT), |top| (top, BAR_HEIGHT / 2.0));
         let class = if selected.is_some_and(|part| run.parts.contains(&part)) {
@@ -67,12 +70,12 @@ pub fn overview(diagram: &Diagram, width: f32, selected: Option<usize>) -> Node 
         let shape =
             Node::rect(class, x, top, width, height).set("rx", 2).set("data-part", run.parts.start);
         let tooltip = Node::new("title", "").saying(&diagram.labels[run.parts.start].name);
-        nodes.push(Node::new("g", run.family).with([shape.with([tooltip])]));
+        nodes.push(Node::new("g", &run.family).with([shape.with([tooltip])]));
     }
 
     let mut captions = Captions { width, taken: Vec::new(), nodes: Vec::new() };
     if let Some(part) = selected.and_then(|index| diagram.parts.get(index)) {
-        let (x, width) = span(part.offset..part.end());
+        let (x, width) = span(part.offset..part.end(), scale);
         nodes.push(
             Node::rect("ring", x - 2.0, top - 2.0, width + 4.0, BAR_HEIGHT + 4.0).set("rx", 4),
         );
@@ -127,8 +130,9 @@ impl Captions {
 pub fn thumbnail(diagram: &Diagram, full_extent: u32, height: f32) -> Node {
     const WIDTH: f32 = 200.0;
     let scale = WIDTH / full_extent.max(1) as f32;
-    let shapes = runs(diagram, scale, f32::INFINITY).into_iter().map(|run| {
-        let family = if run.family == "omitted" { "reserved" } else { run.family };
+    let family_of = |part: usize| diagram.labels[part].family().into();
+    let shapes = runs(diagram, scale, f32::INFINITY, family_of).into_iter().map(|run| {
+        let family = if run.family == "omitted" { "reserved" } else { &run.family };
         let shape = Node::rect(
             "shape",
             run.bytes.start as f32 * scale,

@@ -3,7 +3,8 @@
 use kernarg_core::abi::Role;
 use kernarg_core::{GapKind, What};
 
-use super::glyph::{GLYPH_SIZE, glyph};
+use super::marks::{Change, Mark};
+use super::words::words;
 use super::{Node, View};
 use crate::describe::Label;
 use crate::diagram::{Diagram, Piece};
@@ -12,8 +13,7 @@ use crate::plain::{self, hex};
 pub(super) const GAP: f32 = 3.0;
 /// A monospaced character is 0.6 em wide.
 pub(super) const SMALL_CHAR: f32 = 0.6 * 10.5;
-const NAME_CHAR: f32 = 0.6 * 12.0;
-const POINT: f32 = 7.0;
+pub(super) const POINT: f32 = 7.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
@@ -26,11 +26,11 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    fn middle(self) -> f32 {
+    pub fn middle(self) -> f32 {
         self.y + self.height / 2.0
     }
 
-    fn right(self) -> f32 {
+    pub fn right(self) -> f32 {
         self.x + self.width
     }
 
@@ -69,20 +69,23 @@ pub(super) fn draw(
 
     let is_past_end = piece.offset + piece.size > diagram.layout.size();
     let is_faulty = diagram.overlaps[piece.part] || is_past_end;
-    let group =
-        Node::new("g", &format!("{}{}", label.family(), if is_faulty { " faulty" } else { "" }))
-            .with([shape]);
+    let mark = view.marks.as_ref().and_then(|marks| marks.of_part(part));
+    let change = mark.map(|mark| mark.change);
+    let classes = [Some(label.family()), is_faulty.then_some("faulty"), change.map(Change::class)];
+    let class = classes.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let group = Node::new("g", &class).with([shape]);
     match part.what {
         _ if piece.size == 0 => group,
         _ if folded => group.with(plate(&fold_captions(piece, label, view), frame)),
         What::Arg(_) => group.with(ticks(piece, frame)).with(words(
             label,
             piece,
-            &notes(diagram, piece, is_past_end),
+            &notes(diagram, piece, mark, is_past_end),
+            change,
             frame,
         )),
         What::Gap(GapKind::Omitted(_)) => {
-            group.with(words(label, piece, &["omitted".into()], frame))
+            group.with(words(label, piece, &["omitted".into()], None, frame))
         }
         What::Gap(_) if piece.resumes && !is_longest(part.offset, piece) => group,
         What::Gap(_)
@@ -134,13 +137,15 @@ fn ticks(piece: &Piece, frame: Frame) -> Option<Node> {
 }
 
 /// What could stand at a field's right, the most telling first.
-fn notes(diagram: &Diagram, piece: &Piece, is_past_end: bool) -> Vec<String> {
+fn notes(diagram: &Diagram, piece: &Piece, mark: Option<&Mark>, is_past_end: bool) -> Vec<String> {
     let (part, label) = (&diagram.parts[piece.part], &diagram.labels[piece.part]);
     let size = format!("{} B", part.size);
+    let of_change = mark.map_or(&[][..], |mark| &mark.notes);
     match label.role {
         _ if is_past_end => vec!["past the end".into()],
         _ if diagram.overlaps[piece.part] => vec!["overlaps".into()],
         _ if piece.resumes => vec![],
+        _ if !of_change.is_empty() => of_change.into(),
         Some(Role::Services) => diagram
             .block
             .and_then(|block| part.offset.checked_sub(block.base))
@@ -157,59 +162,6 @@ fn notes(diagram: &Diagram, piece: &Piece, is_past_end: bool) -> Vec<String> {
         _ if piece.size <= 2 => vec![],
         _ => [64, 24, 12].map(|columns| plain::fit(&label.type_name, columns)).into(),
     }
-}
-
-/// The glyph and name at the left, and the first of `notes` that fits at the right.
-fn words(label: &Label, piece: &Piece, notes: &[String], frame: Frame) -> Vec<Node> {
-    let fits = |text: &str, columns: usize| plain::width(text) <= columns;
-    let best_name = |columns| {
-        if fits(&label.name, columns) {
-            label.name.clone()
-        } else {
-            plain::fit_middle(&label.short_name, columns)
-        }
-    };
-    let y = frame.middle();
-    if frame.width < 60.0 {
-        let columns = ((frame.width - 4.0) / SMALL_CHAR) as usize;
-        let name = (columns > 2 || fits(&label.name, columns)).then(|| best_name(columns));
-        return name
-            .map(|name| Node::label("name small centred", frame.x + frame.width / 2.0, y, name))
-            .into_iter()
-            .collect();
-    }
-
-    let is_small = frame.width < 100.0;
-    let (margin, char_width) = if is_small { (5.0, SMALL_CHAR) } else { (9.0, NAME_CHAR) };
-    let is_field = label.role.is_some();
-    let mut x = frame.x + margin + if piece.resumes && is_field { POINT - 2.0 } else { 0.0 };
-    let right =
-        frame.right() - margin - if piece.continues && is_field { POINT - 2.0 } else { 0.0 };
-    let mut nodes: Vec<Node> = label.role.and_then(|role| glyph(role, x, y)).into_iter().collect();
-    if !nodes.is_empty() {
-        x += GLYPH_SIZE + margin - 1.0;
-    }
-
-    const CONTINUED: &str = " cont.";
-    let columns = ((right - x) / char_width) as usize;
-    let name = best_name(columns);
-    let says_continued =
-        piece.resumes && is_field && fits(&name, columns.saturating_sub(CONTINUED.len()));
-    let used = (plain::width(&name) + if says_continued { CONTINUED.len() } else { 0 }) as f32
-        * char_width;
-    let continued = says_continued.then(|| Node::new("tspan", "continued").saying(CONTINUED));
-    nodes.push(
-        Node::label(if is_small { "name small" } else { "name" }, x, y, name).with(continued),
-    );
-
-    let room = ((right - x - used - 8.0) / SMALL_CHAR) as usize;
-    nodes.extend(
-        notes
-            .iter()
-            .find(|note| !note.is_empty() && fits(note, room))
-            .map(|note| Node::label("note", right, y, note)),
-    );
-    nodes
 }
 
 fn fold_captions(piece: &Piece, label: &Label, view: &View) -> Vec<String> {

@@ -31,6 +31,10 @@ pub struct Layout {
     pub preload: Option<Preload>,
     /// Whether type names were derived from the mangled name, not read from metadata.
     pub types_derived: bool,
+    /// For a [projection](Self::projected), the version that the kernel was built for.
+    pub projected_from: Option<u8>,
+    /// For a projection, the fields that the kernel lists and this version has no slot for.
+    pub slotless: Vec<ValueKind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -29,6 +29,9 @@ pub const EXPANDED_SIZE: Limit = Limit { max: 2_000 << 20, counts: "bytes in an 
 pub const TABLE_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes in one part of a code object" };
 pub const TEXT_SIZE: Limit = Limit { max: 512 << 20, counts: "bytes of assembly text" };
 pub const STREAM_SIZE: Limit = Limit { max: 2 << 30, counts: "bytes from a pipe" };
+pub const LINK_TEXT: Limit = Limit { max: 8 << 20, counts: "bytes of text around a link" };
+pub const LINK_EXPANDED: Limit = Limit { max: 4 << 20, counts: "bytes in an inflated link" };
+pub const SAVED_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes of saved JSON" };
 
 /// Past either of these a name is shown mangled. Substitutions let a short name expand exponentially.
 pub const DEMANGLED_LENGTH: Limit = Limit { max: 256 << 10, counts: "bytes in a demangled name" };

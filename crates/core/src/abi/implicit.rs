@@ -104,6 +104,11 @@ impl Field {
         }
     }
 
+    /// Whether LLVM lists it in every kernel that has the block.
+    pub fn is_always_listed(&self) -> bool {
+        self.listed == ALWAYS
+    }
+
     /// The kind without `hidden_`.
     pub fn name(&self) -> &'static str {
         self.kind.trim_start_matches("hidden_")

@@ -1,0 +1,109 @@
+//! Links: a layout, or two to compare, in a URL's fragment. `docs/links.md` specifies the encoding.
+//!
+//! A link must open for ever, so nothing here may change the meaning of bytes already written.
+
+mod args;
+mod dictionary;
+mod envelope;
+mod error;
+mod find;
+mod sections;
+mod wire;
+
+use alloc::{format, string::String, vec::Vec};
+
+use crate::{Kernel, limits};
+pub use error::Error;
+pub use find::is_link;
+use sections::DerivedTypes;
+
+/// What a person gives away by sharing a link.
+pub const REVEALS: &str = "A link holds the kernel's name and target, and its arguments' names, \
+    types and offsets. It holds no code and no file name, and opening it sends it to no server.";
+
+/// The characters of payload, for each kernel, past which a link leaves out what it can.
+const BUDGET: usize = 600;
+
+/// One kernel of a link.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Side {
+    pub kernel: Kernel,
+    pub target: Option<String>,
+}
+
+impl Side {
+    pub fn new(kernel: Kernel, target: Option<String>) -> Self {
+        Self { kernel, target }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Selected {
+    /// 0 for the first kernel, 1 for the second.
+    pub side: usize,
+    /// An index into that kernel's [`Layout::parts`](crate::Layout::parts).
+    pub part: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    pub first: Side,
+    /// In a comparison, the new kernel.
+    pub second: Option<Side>,
+    pub selected: Option<Selected>,
+    /// The tags of sections that this version does not know. They are not written again.
+    pub skipped: Vec<u64>,
+}
+
+impl Link {
+    pub fn new(first: Side) -> Self {
+        Self { first, second: None, selected: None, skipped: Vec::new() }
+    }
+
+    pub fn comparison(old: Side, new: Side) -> Self {
+        Self { second: Some(new), ..Self::new(old) }
+    }
+
+    pub fn sides(&self) -> impl Iterator<Item = &Side> {
+        core::iter::once(&self.first).chain(&self.second)
+    }
+
+    /// `k1.PAYLOAD`. A selection that names no part is left out.
+    pub fn fragment(&self) -> Result<String, Error> {
+        let seal = |types| envelope::seal(&sections::write(self, types)?);
+        let mut payload = seal(DerivedTypes::Stored)?;
+        // A short mangled name can stand for kilobytes of types.
+        if payload.len() > BUDGET * self.sides().count() {
+            payload = seal(DerivedTypes::LeftToReader)?;
+        }
+        Ok(format!("k{}.{payload}", find::VERSION))
+    }
+
+    /// The link at the page `base`, in place of any fragment that it has.
+    pub fn url(&self, base: &str) -> Result<String, Error> {
+        let page = base.split_once('#').map_or(base, |(page, _)| page);
+        Ok(format!("{page}#{}", self.fragment()?))
+    }
+
+    /// Reads the link in `text`: a URL or its fragment, as mail, chat or Markdown left it.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        limits::LINK_TEXT.check(text.len() as u64)?;
+        sections::read(&envelope::inflate(&find::stream(text)?)?)
+    }
+
+    /// What a reader should be told about this link.
+    pub fn notes(&self) -> Vec<String> {
+        let kinds = match self.skipped.len() {
+            0 => return Vec::new(),
+            1 => "1 kind".into(),
+            count => format!("{count} kinds"),
+        };
+        Vec::from([format!(
+            "Skipped {kinds} of section that a newer Kernarg put in this link. \
+             The layout is complete; update Kernarg to see the rest."
+        )])
+    }
+}

@@ -1,0 +1,237 @@
+//! The tagged sections of a link. A kernel section starts a side, and those after it add to it.
+
+use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
+
+use super::wire::{Reader, Writer};
+use super::{Error, Link, Selected, Side, args};
+use crate::abi::ValueKind;
+use crate::names::Demangled;
+use crate::{Arg, Kernel, Layout, Preload, What, limits};
+
+const KERNEL: u64 = 1;
+const ARGS: u64 = 2;
+const NAMES: u64 = 3;
+const TYPES: u64 = 4;
+const PRELOAD: u64 = 5;
+const SYMBOL: u64 = 6;
+const PROJECTION: u64 = 7;
+const SELECTION: u64 = 8;
+
+// The flags of a kernel section.
+const SYMBOL_IS_NAME_KD: u8 = 1;
+const NO_PRELOAD: u8 = 2;
+const TYPES_DERIVED: u8 = 4;
+const READER_DERIVES_TYPES: u8 = 8;
+
+/// What becomes of type names that came from the mangled name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DerivedTypes {
+    /// They keep their spelling whatever a later demangler prints.
+    Stored,
+    LeftToReader,
+}
+
+pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
+    let mut out = Writer::default();
+    for (index, side) in link.sides().enumerate() {
+        write_side(&mut out, side, types)?;
+        let selected = link.selected.filter(|selected| selected.side == index);
+        if let Some(Selected { part, .. }) = selected {
+            out.section(SELECTION, selection(&side.kernel.layout, part));
+        }
+    }
+    Ok(out.0)
+}
+
+fn write_side(out: &mut Writer, side: &Side, types: DerivedTypes) -> Result<(), Error> {
+    let Kernel { name, symbol, wavefront_size, layout } = &side.kernel;
+    layout.check_limits()?;
+    let usual_symbol = *symbol == Some(format!("{name}.kd"));
+    let reader_derives = types == DerivedTypes::LeftToReader && can_derive_types(&side.kernel);
+    let flag = |flag: u8, is_set: bool| flag * u8::from(is_set);
+
+    let mut head = Writer::default();
+    head.optional(layout.declared_size);
+    head.optional(layout.align);
+    head.optional(layout.version);
+    head.optional(*wavefront_size);
+    head.number(
+        flag(SYMBOL_IS_NAME_KD, usual_symbol)
+            | flag(NO_PRELOAD, layout.preload == Some(Preload::NONE))
+            | flag(TYPES_DERIVED, layout.types_derived && !reader_derives)
+            | flag(READER_DERIVES_TYPES, reader_derives),
+    );
+    head.optional_text(side.target.as_deref())?;
+    head.text(name)?;
+    out.section(KERNEL, head);
+
+    out.section(ARGS, args::write(&layout.args)?);
+    out.section(NAMES, column(layout, |arg| &arg.name)?);
+    if !reader_derives {
+        out.section(TYPES, column(layout, |arg| &arg.type_name)?);
+    }
+    if let Some(preload) = layout.preload.filter(|&preload| preload != Preload::NONE) {
+        let mut body = Writer::default();
+        for number in [preload.offset, preload.dwords, preload.first_sgpr] {
+            body.number(number);
+        }
+        out.section(PRELOAD, body);
+    }
+    if let Some(symbol) = symbol.as_ref().filter(|_| !usual_symbol) {
+        let mut body = Writer::default();
+        body.text(symbol)?;
+        out.section(SYMBOL, body);
+    }
+    if let Some(version) = layout.projected_from {
+        let mut body = Writer::default();
+        body.number(version);
+        layout.slotless.iter().try_for_each(|kind| body.text(kind.name()))?;
+        out.section(PROJECTION, body);
+    }
+    Ok(())
+}
+
+fn can_derive_types(Kernel { name, layout, .. }: &Kernel) -> bool {
+    let mut derived = Layout { types_derived: false, ..layout.clone() };
+    derived.args.iter_mut().for_each(|arg| arg.type_name = None);
+    Demangled::new(name).label(&mut derived);
+    layout.types_derived && derived == *layout
+}
+
+/// One text for each argument, up to the last that has one.
+fn column(layout: &Layout, text: fn(&Arg) -> &Option<String>) -> Result<Writer, Error> {
+    let count = layout.args.iter().rposition(|arg| text(arg).is_some()).map_or(0, |last| last + 1);
+    let mut body = Writer::default();
+    layout.args[..count].iter().try_for_each(|arg| body.optional_text(text(arg).as_deref()))?;
+    Ok(body)
+}
+
+/// An argument by its index and a gap by its offset: a later version may split gaps differently.
+fn selection(layout: &Layout, part: usize) -> Writer {
+    let mut body = Writer::default();
+    if let Some(part) = layout.parts().get(part) {
+        body.number(match part.what {
+            What::Arg(index) => index as u64 * 2,
+            What::Gap(_) => u64::from(part.offset) * 2 + 1,
+        });
+    }
+    body
+}
+
+/// A side, while its sections are read.
+struct Draft {
+    side: Side,
+    derives_types: bool,
+    selection: Option<u64>,
+    last_tag: u64,
+}
+
+pub fn read(bytes: &[u8]) -> Result<Link, Error> {
+    let (mut reader, mut drafts, mut skipped) = (Reader(bytes), Vec::new(), BTreeSet::new());
+    while !reader.is_empty() {
+        let (tag, mut body) = reader.section()?;
+        match tag {
+            KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
+            KERNEL => drafts.push(Draft::start(&mut body)?),
+            ARGS..=SELECTION => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            _ => {
+                skipped.insert(tag);
+                continue;
+            }
+        }
+        if !body.is_empty() {
+            return Err(Error::Malformed("a section has bytes left over"));
+        }
+    }
+    let (mut sides, mut selected) = (Vec::new(), None);
+    for (index, draft) in drafts.into_iter().enumerate() {
+        let (side, part) = draft.finish()?;
+        selected = selected.or(part.map(|part| Selected { side: index, part }));
+        sides.push(side);
+    }
+    let mut sides = sides.into_iter();
+    let first = sides.next().ok_or(Error::Malformed("it has no kernel"))?;
+    Ok(Link { first, second: sides.next(), selected, skipped: skipped.into_iter().collect() })
+}
+
+const OUT_OF_ORDER: Error = Error::Malformed("its sections are out of order");
+
+impl Draft {
+    fn start(body: &mut Reader) -> Result<Self, Error> {
+        let mut kernel = Kernel::default();
+        kernel.layout.declared_size = body.optional()?;
+        kernel.layout.align = body.optional()?;
+        kernel.layout.version = body.optional()?;
+        kernel.wavefront_size = body.optional()?;
+        let flags: u8 = body.number()?;
+        if flags >= 2 * READER_DERIVES_TYPES {
+            return Err(Error::Malformed("a kernel has an unknown flag"));
+        }
+        let target = body.optional_text()?;
+        kernel.name = body.text()?;
+        kernel.symbol = (flags & SYMBOL_IS_NAME_KD != 0).then(|| format!("{}.kd", kernel.name));
+        kernel.layout.preload = (flags & NO_PRELOAD != 0).then_some(Preload::NONE);
+        kernel.layout.types_derived = flags & TYPES_DERIVED != 0;
+        let derives_types = flags & READER_DERIVES_TYPES != 0;
+        Ok(Self { side: Side { kernel, target }, derives_types, selection: None, last_tag: KERNEL })
+    }
+
+    fn add(&mut self, tag: u64, body: &mut Reader) -> Result<(), Error> {
+        if tag <= core::mem::replace(&mut self.last_tag, tag) {
+            return Err(OUT_OF_ORDER);
+        }
+        let Kernel { symbol, layout, .. } = &mut self.side.kernel;
+        match tag {
+            ARGS => layout.args = args::read(body)?,
+            NAMES => read_column(body, layout, |arg| &mut arg.name)?,
+            TYPES => read_column(body, layout, |arg| &mut arg.type_name)?,
+            PRELOAD => {
+                let (offset, dwords, first_sgpr) = (body.number()?, body.number()?, body.number()?);
+                layout.preload = Some(Preload { offset, dwords, first_sgpr });
+            }
+            SYMBOL => *symbol = Some(body.text()?),
+            PROJECTION => {
+                layout.projected_from = Some(body.number()?);
+                while !body.is_empty() {
+                    limits::ARGUMENTS.check(layout.slotless.len() as u64 + 1)?;
+                    layout.slotless.push(ValueKind::parse(&body.text()?));
+                }
+            }
+            _ => self.selection = Some(body.number()?),
+        }
+        Ok(())
+    }
+
+    /// The side, and its selected part.
+    fn finish(mut self) -> Result<(Side, Option<usize>), Error> {
+        let Kernel { name, layout, .. } = &mut self.side.kernel;
+        layout.check_limits()?;
+        if self.derives_types {
+            Demangled::new(name).label(layout);
+        }
+        let part = self.selection.map(|selection| find_part(layout, selection)).transpose()?;
+        Ok((self.side, part))
+    }
+}
+
+fn read_column(
+    body: &mut Reader,
+    layout: &mut Layout,
+    text: fn(&mut Arg) -> &mut Option<String>,
+) -> Result<(), Error> {
+    for arg in &mut layout.args {
+        if !body.is_empty() {
+            *text(arg) = body.optional_text()?;
+        }
+    }
+    Ok(())
+}
+
+fn find_part(layout: &Layout, selection: u64) -> Result<usize, Error> {
+    let (is_gap, place) = (selection % 2 == 1, selection / 2);
+    let part = layout.parts().iter().position(|part| match part.what {
+        What::Arg(index) => !is_gap && index as u64 == place,
+        What::Gap(_) => is_gap && (part.offset.into()..part.end().into()).contains(&place),
+    });
+    part.ok_or(Error::Malformed("it selects a field that is not there"))
+}

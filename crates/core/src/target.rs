@@ -65,6 +65,15 @@ pub fn matches(wanted: &str, target: &str) -> bool {
     processor(wanted).eq_ignore_ascii_case(processor(target)) && wanted.split(':').skip(1).all(has)
 }
 
+/// Whether one turns on a feature that the other turns off, so that no device loads both.
+pub fn conflict(a: &str, b: &str) -> bool {
+    let opposes = |on: &str, off: &str| {
+        let mut enabled = on.split(':').filter_map(|own| own.strip_suffix('+'));
+        enabled.any(|name| off.split(':').any(|own| own.strip_suffix('-') == Some(name)))
+    };
+    opposes(a, b) || opposes(b, a)
+}
+
 /// Whether the descriptor has to be read to know the preload. Unknown processors might preload.
 pub(crate) fn may_preload(target: &str) -> bool {
     const NEVER: [&str; 9] = [

@@ -2,6 +2,7 @@
 
 pub mod describe;
 pub mod diagram;
+pub mod diff;
 pub mod json;
 pub mod markdown;
 pub mod metadata;

@@ -1,0 +1,103 @@
+//! Gathers the entries of a report that say the same of many kernels.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use kernarg_core::diff::Class;
+use kernarg_core::names::Demangled;
+
+use super::sides::listed;
+use super::{Entry, Report};
+use crate::plain::count;
+
+/// Entries with one class, gist and set of targets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Topic<'a> {
+    pub class: Class,
+    /// The entries' message if they share it, else their gist.
+    pub title: String,
+    /// `on gfx90a and gfx942`, `on all 14 targets`, or empty.
+    pub targets: String,
+    pub entries: Vec<&'a Entry>,
+}
+
+impl Report {
+    /// Worst first; within a class, whole targets and then the topics with the most kernels.
+    pub fn topics(&self) -> Vec<Topic<'_>> {
+        let groups = grouped(self.entries.iter(), |entry| {
+            let mut targets: Vec<_> = entry.targets.iter().collect();
+            targets.sort_unstable();
+            (entry.class, &entry.gist, (!entry.is_whole_target).then_some(targets))
+        });
+        let mut topics: Vec<_> = groups.into_iter().map(|entries| self.topic(entries)).collect();
+        topics.sort_by_key(|topic| {
+            Reverse((topic.class, topic.entries[0].is_whole_target, topic.entries.len()))
+        });
+        topics
+    }
+
+    fn topic<'a>(&self, entries: Vec<&'a Entry>) -> Topic<'a> {
+        let first = entries[0];
+        let title = if entries.iter().all(|entry| entry.message == first.message) {
+            first.message.clone()
+        } else if first.is_whole_target {
+            let targets: Vec<_> = entries.iter().flat_map(|entry| &entry.targets).collect();
+            format!("{}: {}", first.gist, listed(&targets, 40))
+        } else {
+            first.gist.clone()
+        };
+        Topic { class: first.class, title, targets: self.targets_of(first), entries }
+    }
+
+    pub(super) fn targets_of(&self, entry: &Entry) -> String {
+        match entry.targets.len() {
+            0 => String::new(),
+            _ if entry.is_whole_target => String::new(),
+            all @ 4.. if all == self.shared_targets => format!("on all {all} shared targets"),
+            _ => format!("on {}", listed(&entry.targets, 40)),
+        }
+    }
+}
+
+impl<'a> Topic<'a> {
+    /// `12 kernels on gfx942`; empty if it is about whole targets.
+    pub fn extent(&self) -> String {
+        match self.entries[0].is_whole_target {
+            true => String::new(),
+            false => format!("{} {}", count(self.entries.len(), "kernel"), self.targets),
+        }
+        .trim_end()
+        .into()
+    }
+
+    /// Its kernels with the instances of a template as one, `name<…>`, and their entries.
+    pub fn families(&self) -> Vec<(String, Vec<&'a Entry>)> {
+        let family = |entry: &Entry| {
+            let name = Demangled { name: entry.kernel.clone(), params: None };
+            let (scope, own, arguments) = name.split();
+            format!("{scope}{own}{}", if arguments.is_empty() { "" } else { "<…>" })
+        };
+        let kernels = self.entries.iter().copied().filter(|entry| !entry.is_whole_target);
+        let named = |entries: Vec<&'a Entry>| match entries[..] {
+            [only] => (only.kernel.clone(), entries),
+            _ => (family(entries[0]), entries),
+        };
+        grouped(kernels, family).into_iter().map(named).collect()
+    }
+}
+
+/// Groups in the order of their first members.
+fn grouped<'a, K: Hash + Eq>(
+    entries: impl Iterator<Item = &'a Entry>,
+    key: impl Fn(&'a Entry) -> K,
+) -> Vec<Vec<&'a Entry>> {
+    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<_>>::new());
+    for entry in entries {
+        let place = *places.entry(key(entry)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(entry);
+    }
+    groups
+}

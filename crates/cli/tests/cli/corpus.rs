@@ -9,10 +9,15 @@ use crate::support::{assert_80_columns, items, kernels, run, span};
 
 #[test]
 fn every_file_gives_what_llvm_reports() {
+    each_file(check_file);
+}
+
+/// Visits each file's name, its path and what LLVM reports. False if there is no corpus.
+pub fn each_file(mut visit: impl FnMut(&str, &str, &Value)) -> bool {
     let Some(folder) = std::env::var_os("KERNARG_CORPUS") else {
         // The harness captures `eprintln!`.
-        return writeln!(std::io::stderr(), "skipped the corpus: KERNARG_CORPUS is not set")
-            .unwrap();
+        writeln!(std::io::stderr(), "skipped the corpus: KERNARG_CORPUS is not set").unwrap();
+        return false;
     };
     let (folder, scratch) = (Path::new(&folder), tempfile::tempdir().unwrap());
     let mut checked = 0;
@@ -24,10 +29,11 @@ fn every_file_gives_what_llvm_reports() {
         let expected = serde_json::from_slice(&load(folder, &format!("{name}.expected.json")));
         let file = scratch.path().join("input");
         std::fs::write(&file, load(folder, name)).unwrap();
-        check_file(name, file.to_str().unwrap(), &expected.unwrap());
+        visit(name, file.to_str().unwrap(), &expected.unwrap());
         checked += 1;
     }
     assert!(checked > 0, "KERNARG_CORPUS holds no expected files");
+    true
 }
 
 /// A `.zst` suffix is storage only.

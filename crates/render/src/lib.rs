@@ -3,6 +3,7 @@
 pub mod describe;
 pub mod diagram;
 pub mod diff;
+pub mod export;
 pub mod json;
 pub mod markdown;
 pub mod metadata;

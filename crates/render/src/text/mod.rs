@@ -55,7 +55,7 @@ fn heading(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
     text + &paragraph(&origin, Style::new()) + &paragraph(&summary(&kernel.layout), Style::new())
 }
 
-fn summary(layout: &Layout) -> String {
+pub(crate) fn summary(layout: &Layout) -> String {
     let usage = layout.usage();
     let size = layout.declared_size.map_or("Size unknown".into(), |size| bytes(size.into()));
     let align = layout.align.map(|align| format!(", align {align}")).unwrap_or_default();

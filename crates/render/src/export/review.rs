@@ -1,0 +1,81 @@
+//! A kernel as Markdown, for a review comment that is complete without its link.
+
+use kernarg_core::link::Side;
+use kernarg_core::names::Demangled;
+use kernarg_core::{GapKind, What};
+
+use crate::diagram::Diagram;
+use crate::markdown::{code, text};
+use crate::plain::{fit_middle, hex};
+use crate::{describe, markdown};
+
+/// Each column's title, and the rule that aligns it.
+const COLUMNS: [(&str, &str); 7] = [
+    ("Offset", "--:"),
+    ("Hex", "--:"),
+    ("Size", "--:"),
+    ("Name", "---"),
+    ("Type", "---"),
+    ("Kind", "---"),
+    ("SGPRs", "---"),
+];
+
+pub fn comment(side: &Side, url: Option<&str>) -> String {
+    let (kernel, name) = (&side.kernel, Demangled::new(&side.kernel.name));
+    let diagram = Diagram::new(&kernel.layout);
+    let mut blocks = vec![format!("### Kernarg segment of {}", code(&fit_middle(&name.name, 160)))];
+    if name.name != kernel.name {
+        blocks.push(format!("Symbol: {}", code(&fit_middle(&kernel.name, 400))));
+    }
+    let origin = super::origin(kernel.layout.version, side.target.as_deref());
+    let summary = crate::text::summary(&kernel.layout).replace('\n', ". ");
+    blocks.push(text(&format!("{origin}. {summary}.")));
+    blocks.push(if diagram.parts.is_empty() {
+        "The segment is empty: this kernel receives no bytes.".into()
+    } else {
+        table(&diagram)
+    });
+    blocks.extend(super::remarks(&diagram).iter().map(|remark| text(remark)));
+    blocks.extend(url.map(|url| markdown::link("Open the diagram in Kernarg", url)));
+    blocks.join("\n\n") + "\n"
+}
+
+/// A column that is empty throughout is left out.
+fn table(diagram: &Diagram) -> String {
+    let rows: Vec<_> = (0..diagram.parts.len()).map(|part| row(diagram, part)).collect();
+    let used: Vec<usize> = (0..COLUMNS.len())
+        .filter(|&column| rows.iter().any(|row| !row[column].is_empty()))
+        .collect();
+    let head = [COLUMNS.map(|(title, _)| title.into()), COLUMNS.map(|(_, rule)| rule.into())];
+    let line = |row: &[String; COLUMNS.len()]| {
+        let cells: Vec<&str> = used.iter().map(|&column| row[column].as_str()).collect();
+        format!("| {} |", cells.join(" | "))
+    };
+    head.iter().chain(&rows).map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn row(diagram: &Diagram, index: usize) -> [String; COLUMNS.len()] {
+    let (layout, part, label) = (diagram.layout, &diagram.parts[index], &diagram.labels[index]);
+    let short = |name: &str| code(&fit_middle(name, 120));
+    let in_block = diagram.block.and_then(|block| part.offset.checked_sub(block.base));
+    let placed = |kind: &str| in_block.map_or(kind.into(), |at| format!("{kind}, block +{at}"));
+    let (name, mut kind) = match part.what {
+        What::Arg(arg) if layout.args[arg].kind.is_implicit() => {
+            (short(&label.kind), placed("implicit"))
+        }
+        What::Arg(_) => (short(&label.name), text(&fit_middle(&label.kind, 60))),
+        What::Gap(GapKind::Omitted(_)) => (format!("({})", text(&label.name)), placed("*omitted*")),
+        What::Gap(GapKind::Reserved) => (String::new(), placed("*reserved*")),
+        What::Gap(kind) => (String::new(), format!("*{}*", kind.name())),
+    };
+    if diagram.overlaps[index] {
+        kind += ", **overlaps**";
+    }
+    if part.end() > layout.size() {
+        kind += ", **past the end**";
+    }
+    let sgprs =
+        layout.preload.and_then(|preload| describe::sgprs(preload, part.offset..part.end()));
+    let (offset, size) = (part.offset.to_string(), part.size.to_string());
+    [offset, hex(part.offset), size, name, short(&label.type_name), kind, sgprs.unwrap_or_default()]
+}

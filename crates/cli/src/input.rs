@@ -1,33 +1,65 @@
-//! Opens what the user names: a file by ranges, or a stream into memory.
+//! Opens what the user names: a file by ranges, a stream into memory, or a link.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
+use kernarg_core::abi::Abi;
+use kernarg_core::link::{self, Link};
 use kernarg_core::{Source, limits};
+use kernarg_render::json::{self, SavedObject};
+use kernarg_render::plain;
 
 use crate::failure::Failure;
 use crate::output;
+
+/// How much of a file is read to tell text from a binary.
+const HEAD_SIZE: u64 = 1024;
 
 pub struct Input {
     /// What messages call it.
     pub name: String,
     pub source: Box<dyn Source + Sync>,
+    /// What the source says, if it is no binary or assembly.
+    pub described: Option<Described>,
+    /// The version that its layouts are projected to as they are read.
+    pub view_as: Option<Abi>,
+}
+
+pub enum Described {
+    Link(Box<Link>),
+    Saved(Vec<SavedObject>),
 }
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Failure> {
-        let (name, source) = if path.as_os_str() == "-" {
+        let typed = path.to_string_lossy();
+        let (name, source) = if typed == "-" {
             if io::stdin().is_terminal() {
                 output::note("reading standard input: paste assembly, then press Ctrl-D", &[]);
             }
             ("standard input".into(), read_stream(io::stdin().lock()))
+        } else if link::is_link(&typed) && !path.exists() {
+            (plain::fit(typed.trim(), 40), read_stream(typed.as_bytes()))
         } else {
             (path.display().to_string(), open_path(path))
         };
         let source = source.map_err(|cause| Failure::of_input(&name, cause))?;
-        Ok(Self { name, source })
+        let described = describe(&*source).map_err(|cause| Failure::of_input(&name, cause))?;
+        let input = Self { name, source, described, view_as: None };
+        for note in input.link().into_iter().flat_map(Link::notes) {
+            output::note(&format!("{}: {note}", input.name), &[]);
+        }
+        Ok(input)
+    }
+
+    /// The link that was given, or that the file holds. A comparison reads as two code objects.
+    pub fn link(&self) -> Option<&Link> {
+        match &self.described {
+            Some(Described::Link(link)) => Some(link),
+            _ => None,
+        }
     }
 
     pub fn failure(&self, cause: impl std::fmt::Display) -> Failure {
@@ -35,11 +67,38 @@ impl Input {
     }
 }
 
+fn describe(source: &dyn Source) -> Result<Option<Described>, String> {
+    let size = source.size();
+    let head = source.read(0, size.min(HEAD_SIZE) as usize)?;
+    if json::is_saved(&head) {
+        limits::SAVED_SIZE.check(size).map_err(|cause| cause.to_string())?;
+        return Ok(Some(Described::Saved(json::read(&source.read(0, size as usize)?)?)));
+    }
+    if size > limits::LINK_TEXT.max || encoding_rs::UTF_8.decode(&head).0.contains('\0') {
+        return Ok(None);
+    }
+    let bytes = source.read(0, size as usize)?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    // Assembly may quote a link in a comment.
+    let is_assembly =
+        text.contains(".amdgpu_metadata") || text.contains(".amd_amdgpu_hsa_metadata");
+    if is_assembly || !link::is_link(&text) {
+        return Ok(None);
+    }
+    let link = Link::parse(&text).map_err(|error| error.to_string())?;
+    Ok(Some(Described::Link(Box::new(link))))
+}
+
+fn is_address(path: &Path) -> bool {
+    path.starts_with("http:") || path.starts_with("https:")
+}
+
 fn open_path(path: &Path) -> Result<Box<dyn Source + Sync>, String> {
     if path.is_dir() {
         return Err("this is a folder. Name one file in it, such as a .so, .co or .hsaco".into());
     }
     let explain = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound if is_address(path) => link::Error::NotALink.to_string(),
         io::ErrorKind::NotFound => "no such file. Check the path".into(),
         _ => format!("cannot open it: {error}"),
     };

@@ -1,5 +1,6 @@
 //! The `kernarg` command. Each subcommand selects kernels with [`read`] and prints them.
 
+mod base;
 mod commands;
 mod failure;
 mod input;
@@ -30,12 +31,14 @@ struct Cli {
 enum Command {
     List(commands::list::Args),
     Show(commands::show::Args),
+    Link(commands::link::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::List(args) => args.run(),
         Command::Show(args) => args.run(),
+        Command::Link(args) => args.run(),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -3,7 +3,7 @@
 use kernarg_core::names::Demangled;
 use kernarg_core::{Kernel, target};
 
-#[derive(Clone, Default, clap::Args)]
+#[derive(Clone, Default, PartialEq, Eq, clap::Args)]
 #[command(next_help_heading = "Selection")]
 pub struct Selection {
     /// Kernels with this exact name if there are any, else those whose mangled or demangled name
@@ -50,11 +50,11 @@ impl Selection {
     }
 }
 
-fn trimmed(text: &str) -> Result<String, &'static str> {
+pub fn trimmed(text: &str) -> Result<String, &'static str> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(String::from).ok_or("it is empty")
 }
 
 /// Takes a whole triple or bundle id too, as `rocminfo` and the bundler print them.
-fn target_id(text: &str) -> Result<String, &'static str> {
+pub fn target_id(text: &str) -> Result<String, &'static str> {
     trimmed(&text[text.find("gfx").unwrap_or(0)..])
 }

@@ -16,16 +16,25 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// A problem as a saved document words it.
+    pub fn recorded(message: String, is_damage: bool) -> Self {
+        Cause::Recorded { message, is_damage }.at(0)
+    }
+
     /// Whether bytes are wrong or missing. An intact object can have no layout to give.
     pub fn is_damage(&self) -> bool {
-        !matches!(self.cause, Cause::NoMetadata | Cause::Foreign(_))
+        match self.cause {
+            Cause::Recorded { is_damage, .. } => is_damage,
+            Cause::NoMetadata | Cause::Foreign(_) => false,
+            _ => true,
+        }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.expanded_offset {
-            _ if !self.is_damage() => {}
+            _ if !self.is_damage() || matches!(self.cause, Cause::Recorded { .. }) => {}
             None if self.offset == 0 && matches!(self.cause, Cause::Syntax { .. }) => {}
             None => write!(f, "at byte {}: ", self.offset)?,
             Some(inner) => {
@@ -59,6 +68,8 @@ pub enum Cause {
     NoMetadata,
     #[error("{0}")]
     Foreign(Foreign),
+    #[error("{message}")]
+    Recorded { message: String, is_damage: bool },
 }
 
 impl Cause {

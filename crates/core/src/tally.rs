@@ -20,7 +20,9 @@ impl Tally {
     /// Records a code object. One whose kernels were not asked for counts as having no problem.
     pub fn object(&mut self, has_kernels: bool, problem: Option<&Problem>) {
         match problem.map(|problem| (&problem.cause, problem)) {
-            None | Some((Cause::NoMetadata, _)) => self.readable = true,
+            None | Some((Cause::NoMetadata | Cause::Recorded { is_damage: false, .. }, _)) => {
+                self.readable = true
+            }
             Some((Cause::Foreign(foreign), _)) => self.foreign(foreign.clone()),
             Some((_, damage)) => {
                 self.readable |= has_kernels;

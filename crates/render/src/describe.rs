@@ -157,10 +157,10 @@ pub fn remarks(diagram: &crate::diagram::Diagram) -> Vec<String> {
         }),
         (layout.declared_size.is_none())
             .then(|| "The segment's size is not given. It is drawn to its last field.".into()),
-        (layout.preload.is_none())
+        (layout.preload.is_none() && layout.projected_from.is_none())
             .then(|| "Preload is unknown: the kernel's descriptor could not be read.".into()),
     ];
-    remarks.into_iter().flatten().collect()
+    crate::projection::remarks(layout).into_iter().chain(remarks.into_iter().flatten()).collect()
 }
 
 /// Where `hidden` stands under `abi`, or where its value comes from instead.

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use kernarg_core::{Arg, Kernel, ObjectInfo, Problem};
 use serde::Serialize;
 
+pub use crate::saved::{SavedObject, is_saved, read};
+
 /// A whole document that holds one kernel.
 pub fn of_kernel(index: usize, info: &ObjectInfo, kernel: &Kernel) -> String {
     let mut writer = Writer::new(Vec::new());
@@ -84,9 +86,13 @@ struct KernelJson<'a> {
     kernarg_size: Option<u32>,
     kernarg_align: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    wavefront_size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     preload: Option<PreloadJson>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     types_derived: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    projection: Option<ProjectionJson<'a>>,
     args: Vec<ArgJson<'a>>,
     gaps: Vec<GapJson>,
 }
@@ -99,6 +105,18 @@ struct PreloadJson {
 }
 
 #[derive(Serialize)]
+struct ProjectionJson<'a> {
+    from_version: u8,
+    slotless: Vec<SlotlessJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct SlotlessJson<'a> {
+    value_kind: &'a str,
+    comes_from: Option<&'static str>,
+}
+
+#[derive(Serialize)]
 struct ArgJson<'a> {
     offset: u32,
     size: u32,
@@ -107,6 +125,10 @@ struct ArgJson<'a> {
     name: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     type_name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    address_space: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pointee_align: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -117,25 +139,35 @@ struct GapJson {
 }
 
 impl<'a> KernelJson<'a> {
-    fn new(Kernel { name, layout, .. }: &'a Kernel) -> Self {
+    fn new(Kernel { name, layout, wavefront_size, .. }: &'a Kernel) -> Self {
         let arg = |arg: &'a Arg| ArgJson {
             offset: arg.offset,
             size: arg.size,
             value_kind: arg.kind.name(),
             name: arg.name.as_deref(),
             type_name: arg.type_name.as_deref(),
+            address_space: arg.address_space.as_deref(),
+            pointee_align: arg.pointee_align,
         };
+        let slotless = layout.slotless.iter().map(|kind| SlotlessJson {
+            value_kind: kind.name(),
+            comes_from: crate::projection::source(kind),
+        });
         let gaps = layout.gaps().into_iter();
         Self {
             name,
             kernarg_size: layout.declared_size,
             kernarg_align: layout.align,
+            wavefront_size: *wavefront_size,
             preload: layout.preload.map(|preload| PreloadJson {
                 offset: preload.offset,
                 dwords: preload.dwords,
                 first_sgpr: preload.first_sgpr,
             }),
             types_derived: layout.types_derived,
+            projection: layout
+                .projected_from
+                .map(|from_version| ProjectionJson { from_version, slotless: slotless.collect() }),
             args: layout.args.iter().map(arg).collect(),
             gaps: gaps
                 .map(|gap| GapJson { offset: gap.offset, size: gap.size, kind: gap.kind.name() })

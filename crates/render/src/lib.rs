@@ -8,6 +8,8 @@ pub mod json;
 pub mod markdown;
 pub mod metadata;
 pub mod plain;
+mod projection;
+mod saved;
 pub mod svg;
 pub mod table;
 pub mod text;

@@ -1,7 +1,8 @@
 //! One module for each subcommand.
 
+pub mod link;
 pub mod list;
 pub mod show;
 
 const INPUT_HELP: &str =
-    "A code object, bundle, library, program, archive or assembly file; - for standard input";
+    "A code object, bundle, library, program, archive, assembly, saved JSON or link; - for stdin";

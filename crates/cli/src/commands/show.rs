@@ -9,7 +9,6 @@ use kernarg_render::{json, plain, text};
 
 use super::list;
 use crate::failure::Failure;
-use crate::input::Input;
 use crate::output;
 use crate::read::{self, Detail, Entry, Object};
 use crate::selection::Selection;
@@ -35,6 +34,9 @@ pub struct Args {
     format: Format,
 
     #[command(flatten)]
+    projection: read::Projection,
+
+    #[command(flatten)]
     selection: Selection,
 }
 
@@ -51,7 +53,7 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        let input = Input::open(&self.input)?;
+        let input = self.projection.open(&self.input)?;
         let mut out = output::stdout();
         let written = match self.format {
             Format::Text => {

@@ -129,10 +129,16 @@ impl<'a> Gate<'a> {
         }
         let targets = || self.other_targets.iter().cloned();
         Some(match (self.selection.object, &self.selection.target) {
-            (Some(index), _) if index >= self.objects => self.input.failure(format!(
-                "there is no code object {index}. They count from 0, and the last is {}",
-                self.objects - 1
-            )),
+            // Saved JSON keeps the numbers of its file, and may hold only some of them.
+            (Some(index), _) if self.input.described.is_some() && self.other_targets.is_empty() => {
+                self.input.failure(format!("there is no code object {index}. `list` numbers them"))
+            }
+            (Some(index), _) if index >= self.objects && self.other_targets.is_empty() => {
+                self.input.failure(format!(
+                    "there is no code object {index}. They count from 0, and the last is {}",
+                    self.objects - 1
+                ))
+            }
             (Some(index), Some(wanted)) => self
                 .input
                 .failure(format!("code object {index} is for {}, not {wanted}", targets().next()?)),

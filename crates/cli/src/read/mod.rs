@@ -2,9 +2,12 @@
 //!
 //! Nothing is handed over until the read is sure to succeed, so a failed command prints no result.
 
+mod described;
 mod gate;
 mod names;
+mod one;
 mod parallel;
+mod projection;
 mod suggest;
 mod unit;
 
@@ -19,6 +22,8 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::selection::{Fit, Selection};
 use gate::Gate;
+pub use one::one_kernel;
+pub use projection::Projection;
 use unit::{Item, Libzstd, Reader};
 
 /// How much to read of each selected kernel.
@@ -68,12 +73,31 @@ pub fn each_object(
     detail: Detail,
     mut take: impl FnMut(Object) -> io::Result<()>,
 ) -> Result<(), Failure> {
+    if detail == Detail::Metadata {
+        check_metadata(input)?;
+    }
+    let mut take = |mut object| {
+        if let Some(abi) = input.view_as {
+            projection::apply(&mut object, abi);
+        }
+        take(object)
+    };
     let mut gate = Gate::new(input, selection, &mut take);
     let walked = walk(input, selection, detail, |item| match gate.push(item) {
         Ok(()) => ControlFlow::Continue(()),
         Err(error) => ControlFlow::Break(error),
     });
     walked.break_value().map_or_else(|| gate.finish(), |error| Err(Failure::Output(error)))
+}
+
+fn check_metadata(input: &Input) -> Result<(), Failure> {
+    if input.described.is_some() {
+        Err(input.failure("only the layout is here, not the raw metadata. Open the binary"))
+    } else if input.view_as.is_some() {
+        Err(input.failure("a projection has no raw metadata. Leave out --as"))
+    } else {
+        Ok(())
+    }
 }
 
 /// Visits everything in the input, with code objects numbered.
@@ -83,6 +107,9 @@ fn walk<B>(
     detail: Detail,
     mut visit: impl FnMut(Item) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
+    if let Some(described) = &input.described {
+        return described::walk(described, selection, visit);
+    }
     let reader = Reader::new(&*input.source, selection, detail);
     let units = Units::new(&*input.source);
     let mut count = 0;

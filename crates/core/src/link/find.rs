@@ -12,14 +12,17 @@ use super::{Error, envelope};
 pub const VERSION: u32 = 1;
 /// Each redirector that a link passes through encodes it once more.
 const PERCENT_ROUNDS: usize = 3;
-/// With no `#`, fewer characters than this after `k1.` are a file's extension.
+/// With no `#`, no more characters than this after `k1.` are a file's extension.
 const SHORTEST_BARE: usize = 12;
 
 /// Whether `text` is meant as a link, even one that will not open.
 pub fn is_link(text: &str) -> bool {
     let text = tidy(text);
     starts(&text).iter().any(|start| {
-        start.after_hash || start.rest.bytes().take_while(is_in_payload).count() >= SHORTEST_BARE
+        let is_long = start.rest.bytes().take_while(is_in_payload).nth(SHORTEST_BARE).is_some();
+        let stands_alone =
+            || start.after_hash || !start.before.chars().rev().any(char::is_alphanumeric);
+        start.before.ends_with('#') || is_long && stands_alone()
     })
 }
 
@@ -59,6 +62,7 @@ fn is_in_payload(byte: &u8) -> bool {
 
 /// A place where `k`, a number and a full stop stand.
 struct Start<'a> {
+    before: &'a str,
     after_hash: bool,
     version: u32,
     rest: &'a str,
@@ -81,7 +85,7 @@ impl<'a> Start<'a> {
         let version = after[..after.len() - rest.len()].trim().parse().ok()?;
         let in_path = before.ends_with(|c: char| c.is_alphanumeric() || "/._-".contains(c));
         let after_hash = before.trim_end().ends_with('#');
-        (!in_path).then_some(Self { after_hash, version, rest: rest.strip_prefix('.')? })
+        (!in_path).then_some(Self { before, after_hash, version, rest: rest.strip_prefix('.')? })
     }
 
     fn stream(&self) -> Result<Vec<u8>, Error> {

@@ -75,8 +75,7 @@ impl<W: Write> Writer<W> {
     }
 
     fn value(&mut self, value: &impl Serialize) -> io::Result<()> {
-        Ok(value
-            .serialize(&mut serde_json::Serializer::with_formatter(&mut self.out, Printable))?)
+        write_value(&mut self.out, value)
     }
 }
 
@@ -179,6 +178,10 @@ impl<'a> KernelJson<'a> {
 /// Whether a terminal would act on the character, hide it, or let it reorder its neighbours.
 pub(crate) fn is_unprintable(c: char) -> bool {
     !matches!(c, ' '..='~') && c.escape_debug().len() > 1
+}
+
+pub(crate) fn write_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable))?)
 }
 
 /// JSON only has to escape the C0 controls. This also escapes C1 and bidirectional controls.

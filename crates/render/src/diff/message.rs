@@ -18,6 +18,10 @@ pub struct Message {
 }
 
 impl Message {
+    pub fn new(class: Class, words: &str) -> Self {
+        Self::default().with(class, words.into(), words)
+    }
+
     pub fn of_layouts(old: &Layout, new: &Layout) -> Self {
         let comparison = compare(old, new);
         let mut message = Self { class: comparison.class(), ..Self::default() };

@@ -51,7 +51,7 @@ impl Report {
         Topic { class: first.class, title, targets: self.targets_of(first), entries }
     }
 
-    pub(super) fn targets_of(&self, entry: &Entry) -> String {
+    fn targets_of(&self, entry: &Entry) -> String {
         match entry.targets.len() {
             0 => String::new(),
             _ if entry.is_whole_target => String::new(),
@@ -62,14 +62,20 @@ impl Report {
 }
 
 impl<'a> Topic<'a> {
-    /// `12 kernels on gfx942`; empty if it is about whole targets.
+    /// 0 if it is about whole targets.
+    pub fn kernels(&self) -> usize {
+        self.entries.iter().filter(|entry| !entry.is_whole_target).count()
+    }
+
+    /// `12 kernels on gfx942`.
     pub fn extent(&self) -> String {
-        match self.entries[0].is_whole_target {
-            true => String::new(),
-            false => format!("{} {}", count(self.entries.len(), "kernel"), self.targets),
-        }
-        .trim_end()
-        .into()
+        format!("{} {}", count(self.kernels(), "kernel"), self.targets).trim_end().into()
+    }
+
+    /// An entry that gives the figures, if the title leaves them out.
+    pub fn example(&self) -> Option<&'a Entry> {
+        let first = self.entries[0];
+        (!first.is_whole_target && first.message != self.title).then_some(first)
     }
 
     /// Its kernels with the instances of a template as one, `name<…>`, and their entries.

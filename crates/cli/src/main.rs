@@ -2,6 +2,7 @@
 
 mod base;
 mod commands;
+mod compared;
 mod failure;
 mod input;
 mod output;
@@ -20,7 +21,8 @@ use clap::{Parser, Subcommand};
     after_help = "\
 Examples:
   kernarg list librocrand.so
-  kernarg show librocrand.so -k generate_kernel --target gfx90a"
+  kernarg show librocrand.so -k generate_kernel --target gfx90a
+  kernarg diff old/librocrand.so new/librocrand.so"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -32,13 +34,16 @@ enum Command {
     List(commands::list::Args),
     Show(commands::show::Args),
     Link(commands::link::Args),
+    Diff(commands::diff::Args),
 }
 
 fn main() -> ExitCode {
+    let succeed = |()| ExitCode::SUCCESS;
     let outcome = match Cli::parse().command {
-        Command::List(args) => args.run(),
-        Command::Show(args) => args.run(),
-        Command::Link(args) => args.run(),
+        Command::List(args) => args.run().map(succeed),
+        Command::Show(args) => args.run().map(succeed),
+        Command::Link(args) => args.run().map(succeed),
+        Command::Diff(args) => args.run(),
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.unwrap_or_else(failure::Failure::report)
 }

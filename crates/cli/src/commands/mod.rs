@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub mod diff;
 pub mod link;
 pub mod list;
 pub mod show;

@@ -1,16 +1,20 @@
 //! The root component: takes files in, holds the state, and picks the screen.
 
-use gloo::events::{EventListener, EventListenerOptions};
-use gloo::utils::window;
-use wasm_bindgen::JsCast;
-use web_sys::{DragEvent, File, HtmlInputElement};
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use kernarg_core::abi::Abi;
+use web_sys::{File, HtmlInputElement};
 use yew::prelude::*;
 
+use crate::address::Address;
 use crate::state::{Action, Screen, State};
-use crate::view::{self, Inspect, KernelList, Reference, Start};
+use crate::view::{self, Inspect, KernelList, Reference, Start, top_bar};
 use crate::worker::Handle;
 use crate::worker::protocol::Report;
-use crate::{browser, view::top_bar};
+use crate::{browser, intake};
+
+/// Browsers limit how often the address may change, and a held key would pass that.
+const ADDRESS_DELAY_MILLISECONDS: u32 = 100;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -20,6 +24,10 @@ pub struct Props {
 pub enum Message {
     Act(Action),
     Open(Vec<File>),
+    OpenLink(String),
+    /// The user changed the address, or went back or forward.
+    Navigated,
+    UpdateAddress,
     ChooseFiles,
     /// A drag of files entered (1) or left (-1) an element.
     Drag(i32),
@@ -29,28 +37,9 @@ pub struct App {
     state: State,
     file_input: NodeRef,
     drag_depth: i32,
-    _drag_listeners: [EventListener; 4],
-}
-
-fn listen_to_drag(
-    context: &Context<App>,
-    name: &'static str,
-    message: fn(&DragEvent) -> Option<Message>,
-) -> EventListener {
-    let link = context.link().clone();
-    EventListener::new_with_options(
-        &window(),
-        name,
-        EventListenerOptions::enable_prevent_default(),
-        move |event| {
-            let drag: &DragEvent = event.unchecked_ref();
-            if drag.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
-                // Or the browser would leave the page to show the file.
-                event.prevent_default();
-                link.send_message_batch(message(drag).into_iter().collect());
-            }
-        },
-    )
+    address: Address,
+    address_timer: Option<Timeout>,
+    _listeners: Vec<EventListener>,
 }
 
 impl Component for App {
@@ -58,45 +47,41 @@ impl Component for App {
     type Properties = Props;
 
     fn create(context: &Context<Self>) -> Self {
-        let _drag_listeners = [
-            listen_to_drag(context, "dragenter", |_| Some(Message::Drag(1))),
-            listen_to_drag(context, "dragleave", |_| Some(Message::Drag(-1))),
-            listen_to_drag(context, "dragover", |_| None),
-            listen_to_drag(context, "drop", |drag| {
-                Some(Message::Open(browser::files(drag.data_transfer()?.files())))
-            }),
-        ];
+        let (mut state, mut address) = (State::default(), Address::default());
+        address.lead(&mut state);
         Self {
-            state: State::default(),
+            state,
             file_input: NodeRef::default(),
             drag_depth: 0,
-            _drag_listeners,
+            address,
+            address_timer: None,
+            _listeners: intake::listen(&context.link().callback(|message| message)),
         }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let is_minor = matches!(&message, Message::Act(action) if action.is_minor());
+        // The entry that is left behind must hold its last selection.
+        if !is_minor && self.address_timer.take().is_some() && !matches!(message, Message::Navigated) {
+            self.address.follow(&self.state, false);
+        }
         match message {
             Message::Act(action) => self.state.apply(action),
+            Message::Open(files) => self.open(context, &files),
+            Message::OpenLink(text) => self.state.open_link(&text),
+            Message::Navigated => self.address.lead(&mut self.state),
+            Message::UpdateAddress => return false,
             Message::Drag(change) => self.drag_depth = (self.drag_depth + change).max(0),
             Message::ChooseFiles => {
                 self.file_input.cast::<HtmlInputElement>().iter().for_each(|input| input.click())
             }
-            Message::Open(files) => {
-                self.drag_depth = 0;
-                let added = self
-                    .state
-                    .add_files(files.iter().map(|file| (file.name(), file.size() as u64)));
-                for (file, open) in files.iter().zip(added) {
-                    let id = open.id;
-                    let on_report = context
-                        .link()
-                        .callback(move |report| Message::Act(Action::Report(id, report)));
-                    match Handle::start(&context.props().worker_script, file, on_report.clone()) {
-                        Ok(worker) => drop(open.worker.replace(Some(worker))),
-                        Err(error) => on_report.emit(Report::Died(browser::describe(&error))),
-                    }
-                }
-            }
+        }
+        if is_minor {
+            let link = context.link().clone();
+            let update = move || link.send_message(Message::UpdateAddress);
+            self.address_timer = Some(Timeout::new(ADDRESS_DELAY_MILLISECONDS, update));
+        } else if self.address.is_behind(&self.state) {
+            self.address.follow(&self.state, true);
         }
         true
     }
@@ -117,12 +102,16 @@ impl Component for App {
                 { top_bar(state, &act, &choose_files) }
                 { view::progress(state, &act) }
                 { view::failures(state, &act) }
-                { match state.screen {
-                    Screen::Start => html! { <Start {choose_files} open={link.callback(Message::Open)} /> },
-                    Screen::Reference => html! { <Reference /> },
-                    Screen::Inspect => self.inspect(&act),
+                { match (state.screen, state.comparing) {
+                    (Screen::Start, _) => html! {
+                        <Start {choose_files} open={link.callback(Message::Open)} />
+                    },
+                    (Screen::Reference, _) => html! { <Reference /> },
+                    (Screen::Compare, Some(comparing)) => view::compare(state, comparing, &act),
+                    (Screen::Inspect | Screen::Compare, _) => self.inspect(&act),
                 } }
-                <input ref={&self.file_input} class="file-input" type="file" multiple=true tabindex="-1" aria-hidden="true" onchange={chosen} />
+                <input ref={&self.file_input} class="file-input" type="file" multiple=true
+                    tabindex="-1" aria-hidden="true" onchange={chosen} />
                 { view::shared_patterns() }
             </div>
         }
@@ -130,14 +119,35 @@ impl Component for App {
 }
 
 impl App {
+    fn open(&mut self, context: &Context<Self>, files: &[File]) {
+        self.drag_depth = 0;
+        let added = self.state.add_files(files.iter().map(|file| (file.name(), file.size() as u64)));
+        for (file, open) in files.iter().zip(added) {
+            let id = open.id;
+            let on_report =
+                context.link().callback(move |report| Message::Act(Action::Report(id, report)));
+            match Handle::start(&context.props().worker_script, file, on_report.clone()) {
+                Ok(worker) => drop(open.worker.replace(Some(worker))),
+                Err(error) => on_report.emit(Report::Died(browser::describe(&error))),
+            }
+        }
+    }
+
     fn inspect(&self, act: &Callback<Action>) -> Html {
         let state = &self.state;
         let notices = state.file_in_view().map(view::problems).unwrap_or_default();
+        let view_as = |shown: Abi| {
+            let own = if state.projection.is_some() { shown.other() } else { shown };
+            view::view_as(own, state.projection, &act.reform(Action::Project))
+        };
         html! {
             <div class={classes!("workspace", state.list_is_open.then_some("list-open"))}>
-                <KernelList listed={state.listed.clone()} filter={&state.filter} sort={state.sort} selected={state.kernel} {act} />
+                <KernelList listed={state.listed.clone()} filter={&state.filter} sort={state.sort}
+                    selected={state.kernel} {act} />
                 if let Some(subject) = state.subject() {
-                    <Inspect {subject} part={state.part} shows_metadata={state.shows_metadata} metadata={&state.metadata} {notices} {act} />
+                    <Inspect view_as={view_as(subject.layout.abi())} {subject} part={state.part}
+                        shows_metadata={state.shows_metadata} metadata={&state.metadata} {notices}
+                        {act} />
                 } else if let Some(file) = state.file_in_view() {
                     <main class="no-kernels">{ view::no_kernels(file) }{ notices }</main>
                 }

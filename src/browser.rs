@@ -1,9 +1,10 @@
 //! Small conveniences over the browser's own interfaces.
 
 use gloo::events::EventListener;
-use gloo::utils::window;
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, BlobPropertyBag, Element, Event, File, FileList, Url};
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, window};
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
+use web_sys::{Blob, BlobPropertyBag, Element, Event, File, FileList, HtmlElement, Url};
 use yew::prelude::*;
 
 pub fn blob_url(text: &str, media_type: &str) -> Result<String, JsValue> {
@@ -13,6 +14,24 @@ pub fn blob_url(text: &str, media_type: &str) -> Result<String, JsValue> {
         &js_sys::Array::of1(&text.into()),
         &options,
     )?)
+}
+
+/// Has the browser save `text` as a file.
+pub fn download(name: &str, text: &str, media_type: &str) {
+    let save = || {
+        let (url, anchor) = (blob_url(text, media_type)?, document().create_element("a")?);
+        anchor.set_attribute("href", &url)?;
+        anchor.set_attribute("download", name)?;
+        anchor.unchecked_into::<HtmlElement>().click();
+        // The browser reads it after this returns.
+        Timeout::new(60_000, move || drop(Url::revoke_object_url(&url))).forget();
+        Ok::<_, JsValue>(())
+    };
+    save().expect_throw("a blob can be linked to");
+}
+
+pub fn file_of(name: &str, bytes: &[u8]) -> Option<File> {
+    File::new_with_u8_array_sequence(&js_sys::Array::of1(&js_sys::Uint8Array::from(bytes)), name).ok()
 }
 
 pub fn describe(error: &JsValue) -> String {

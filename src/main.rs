@@ -1,7 +1,9 @@
 //! The Kernarg page. The same module also runs in each worker, where it reads one file.
 
+mod address;
 mod app;
 mod browser;
+mod intake;
 mod lockdown;
 mod samples;
 mod state;

@@ -40,7 +40,7 @@ pub const SAMPLES: [Sample; 5] = [
         files: files!("gemm.s"),
     },
     Sample {
-        title: "One kernel, two ABIs",
+        title: "Two ABIs, side by side",
         about: "See the hostcall pointer move from +24 to +80.",
         built_as: "HIP · gfx942 · v4 and v5",
         files: files!("rms_norm.v4.co", "rms_norm.v5.co"),
@@ -49,14 +49,7 @@ pub const SAMPLES: [Sample; 5] = [
 
 impl Sample {
     pub fn files(&self) -> Vec<File> {
-        let file = |&(name, bytes): &(&str, &[u8])| {
-            File::new_with_u8_array_sequence(
-                &js_sys::Array::of1(&js_sys::Uint8Array::from(bytes)),
-                name,
-            )
-            .ok()
-        };
-        self.files.iter().filter_map(file).collect()
+        self.files.iter().filter_map(|(name, bytes)| crate::browser::file_of(name, bytes)).collect()
     }
 
     /// The first kernel of each file, for its card.

@@ -1,9 +1,12 @@
 //! The kernels of one file, as its worker reports them.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use kernarg_core::Layout;
+use kernarg_core::link::Side;
+use kernarg_core::target::processor;
+use kernarg_core::{Kernel, Layout, ObjectInfo};
 use kernarg_render::plain::safe;
 
 use crate::worker::protocol::{Batch, Entry, Name, Object};
@@ -33,7 +36,29 @@ pub struct Subject {
     pub origin: String,
 }
 
+impl Subject {
+    pub fn side(&self) -> Side {
+        let mut kernel = Kernel::new(self.name.mangled.clone(), Layout::clone(&self.layout));
+        kernel.wavefront_size = self.wavefront_size;
+        Side::new(kernel, self.target.clone())
+    }
+}
+
 impl Catalog {
+    pub fn of_side(Side { kernel, target, .. }: &Side) -> Self {
+        let mut info = ObjectInfo::default();
+        (info.target, info.version) = (target.clone(), kernel.layout.version);
+        let mut catalog = Self::default();
+        catalog.add(Batch {
+            objects: vec![Object { info, problem: None }],
+            names: vec![Name::new(&kernel.name).into()],
+            layouts: vec![kernel.layout.clone().into()],
+            kernels: vec![Entry { object: 0, name: 0, layout: 0, wavefront_size: kernel.wavefront_size }],
+            read_to: 0,
+        });
+        catalog
+    }
+
     pub fn add(&mut self, batch: Batch) {
         for object in &batch.objects {
             let target =
@@ -59,6 +84,45 @@ impl Catalog {
     /// The place in `targets` of a kernel's target.
     pub fn target_of(&self, kernel: usize) -> usize {
         self.object_targets[self.kernels[kernel].object]
+    }
+
+    /// The kernels of one target, or of all.
+    pub fn kernels_for(&self, target: Option<usize>) -> impl DoubleEndedIterator<Item = usize> {
+        let is_wanted = move |&kernel: &usize| target.is_none_or(|at| at == self.target_of(kernel));
+        (0..self.kernels.len()).filter(is_wanted)
+    }
+
+    /// A target with kernels, other than this kernel's.
+    pub fn other_target(&self, kernel: usize) -> Option<usize> {
+        let own = self.target_of(kernel);
+        (0..self.targets.len()).find(|&target| target != own && self.targets[target] > 0)
+    }
+
+    /// For each name, whether every word of `filter` is in it, mangled or demangled, in any case.
+    pub fn names_matching(&self, filter: &str) -> Vec<bool> {
+        let filter = filter.to_lowercase();
+        let matches = |text: &String| filter.split_whitespace().all(|word| text.contains(word));
+        self.search_texts.iter().map(matches).collect()
+    }
+
+    pub fn shares_a_name(&self, other: &Self) -> bool {
+        let own: HashSet<_> = self.names.iter().map(|name| &name.demangled.name).collect();
+        other.names.iter().any(|name| own.contains(&name.demangled.name))
+    }
+
+    /// The first kernel that is nearest to `like` by name, and then by target.
+    pub fn most_like(&self, like: &Subject, target: Option<usize>) -> Option<usize> {
+        let wanted = like.target.as_deref();
+        self.kernels_for(target).rev().max_by_key(|&kernel| {
+            let entry = self.kernels[kernel];
+            let (name, own) = (&self.names[entry.name], self.objects[entry.object].info.target.as_deref());
+            (
+                name.demangled.name == like.name.demangled.name,
+                own.map(processor) == wanted.map(processor),
+                name.mangled == like.name.mangled,
+                own == wanted,
+            )
+        })
     }
 
     pub fn subject(&self, kernel: usize) -> Subject {

@@ -8,10 +8,12 @@ use crate::worker::Handle;
 
 pub type FileId = u32;
 
+#[derive(Default)]
 pub struct OpenFile {
     pub id: FileId,
     pub name: String,
     pub size: u64,
+    pub is_link: bool,
     pub catalog: RefCell<Catalog>,
     /// How far it has been read, until reading ends.
     pub progress: Cell<Option<u64>>,
@@ -43,16 +45,25 @@ impl std::ops::Deref for FileRef {
 
 impl FileRef {
     pub fn new(id: FileId, name: &str, size: u64) -> Self {
-        Self(Rc::new(OpenFile {
-            id,
-            name: kernarg_render::plain::safe(name).into(),
-            size,
-            catalog: RefCell::default(),
-            progress: Cell::new(Some(0)),
-            notes: RefCell::default(),
-            target: Cell::new(None),
-            collapsed: Cell::new(false),
-            worker: RefCell::new(None),
-        }))
+        Self(Rc::new(OpenFile { size, progress: Cell::new(Some(0)), ..OpenFile::named(id, name) }))
+    }
+
+    pub fn of_link(id: FileId, name: &str, catalog: Catalog, notes: Vec<String>) -> Self {
+        let (catalog, notes, target) = (catalog.into(), notes.into(), Some(0).into());
+        Self(Rc::new(OpenFile { is_link: true, catalog, notes, target, ..OpenFile::named(id, name) }))
+    }
+}
+
+impl OpenFile {
+    fn named(id: FileId, name: &str) -> Self {
+        Self { id, name: kernarg_render::plain::safe(name).into(), ..Self::default() }
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.progress.get().is_none()
+    }
+
+    pub fn has_kernels(&self) -> bool {
+        !self.catalog.borrow().kernels.is_empty()
     }
 }

@@ -50,17 +50,11 @@ impl Section {
 }
 
 impl Listed {
-    /// Every word of `filter` must be in the mangled or demangled name, in any case.
     pub fn new(files: &[FileRef], filter: &str, sort: Sort) -> Self {
-        let filter = filter.to_lowercase();
         let mut listed = Self::default();
         for file in files {
             let catalog = file.catalog.borrow();
-            let matching: Vec<bool> = catalog
-                .search_texts
-                .iter()
-                .map(|text| filter.split_whitespace().all(|word| text.contains(word)))
-                .collect();
+            let matching = catalog.names_matching(filter);
             let mut kernels = Vec::new();
             for (kernel, entry) in catalog.kernels.iter().enumerate() {
                 let in_target =

@@ -1,15 +1,22 @@
 //! Everything that the page remembers, and the one place where it changes.
 
 mod catalog;
+mod changes;
+mod compare;
 mod file;
 mod listed;
+mod place;
+mod reading;
 
 use std::rc::Rc;
 
-use kernarg_render::plain::safe;
+use kernarg_core::abi::Abi;
 use yew::AttrValue;
 
 pub use catalog::{Catalog, Subject};
+pub use changes::Changes;
+pub use compare::{CompareAction, Comparing, Pane};
+pub use place::Place;
 pub use file::{FileId, FileRef};
 pub use listed::{KernelId, Listed, Section, Sort};
 
@@ -20,6 +27,7 @@ pub enum Screen {
     #[default]
     Start,
     Inspect,
+    Compare,
     Reference,
 }
 
@@ -36,11 +44,25 @@ pub enum Action {
     ShowKernel(KernelId),
     StepKernel(isize),
     SelectPart(Option<usize>),
+    /// `None` is the kernel's own version.
+    Project(Option<Abi>),
+    Compare(CompareAction),
     ToggleMetadata,
     /// The list covers a narrow window, so there it opens on request.
     ToggleList,
     Go(Screen),
     DismissFailure(usize),
+}
+
+impl Action {
+    /// Whether it comes in such runs that Back should step over it.
+    pub fn is_minor(&self) -> bool {
+        use CompareAction::Select;
+        matches!(
+            self,
+            Self::Filter(_) | Self::StepKernel(_) | Self::SelectPart(_) | Self::Compare(Select(..))
+        )
+    }
 }
 
 #[derive(Default)]
@@ -57,10 +79,15 @@ pub struct State {
     file: Option<FileId>,
     pub kernel: Option<KernelId>,
     pub part: Option<usize>,
+    pub projection: Option<Abi>,
+    pub comparing: Option<Comparing>,
+    pub changes: Option<Rc<Changes>>,
     pub shows_metadata: bool,
     pub metadata: Option<AttrValue>,
     /// Files just opened, in order. The first that can be read comes into view.
     awaited: Vec<FileId>,
+    /// Two files that were opened together, until they are read or the user turns to something.
+    pair: Option<[FileId; 2]>,
     next_id: FileId,
 }
 
@@ -74,24 +101,19 @@ impl State {
     }
 
     pub fn subject(&self) -> Option<Subject> {
-        let id = self.kernel?;
-        Some(self.file(id.file)?.catalog.borrow().subject(id.kernel))
+        self.subject_of(self.kernel?, self.projection)
     }
 
-    /// Makes room for files that were chosen together, given by name and size.
-    pub fn add_files(&mut self, files: impl Iterator<Item = (String, u64)>) -> Vec<FileRef> {
-        let added: Vec<_> = files
-            .zip(self.next_id..)
-            .map(|((name, size), id)| FileRef::new(id, &name, size))
-            .collect();
-        self.next_id += added.len() as FileId;
-        self.awaited = added.iter().map(|file| file.id).collect();
-        self.files.extend(added.iter().cloned());
-        self.failures.clear();
-        added
+    fn subject_of(&self, id: KernelId, projection: Option<Abi>) -> Option<Subject> {
+        let mut subject = self.file(id.file)?.catalog.borrow().subject(id.kernel);
+        if let Some(abi) = projection {
+            subject.layout = Rc::new(subject.layout.projected(abi));
+        }
+        Some(subject)
     }
 
     pub fn apply(&mut self, action: Action) {
+        self.pair.take_if(|_| !matches!(action, Action::Report(..)));
         match action {
             Action::Report(id, report) => self.take_report(id, report),
             Action::StopReading(id) => self.end_early(id, "reading was stopped".into()),
@@ -119,89 +141,19 @@ impl State {
                 self.show_kernel(self.listed.step(self.kernel, steps).or(self.kernel))
             }
             Action::SelectPart(part) => self.part = part,
+            Action::Project(abi) => (self.projection, self.part) = (abi, None),
+            Action::Compare(action) => drop(self.apply_to_comparison(action)),
             Action::ToggleMetadata => {
                 self.shows_metadata ^= true;
                 self.load_metadata();
             }
             Action::ToggleList => self.list_is_open ^= true,
             Action::Go(Screen::Inspect) if self.file.is_none() => self.screen = Screen::Start,
+            Action::Go(Screen::Compare) if self.screen == Screen::Compare => {}
+            Action::Go(Screen::Compare) => drop(self.start_comparing()),
             Action::Go(screen) => self.screen = screen,
             Action::DismissFailure(index) => drop(self.failures.drain(index..=index)),
         }
-    }
-
-    fn take_report(&mut self, id: FileId, report: Report) {
-        let Some(file) = self.file(id).cloned() else { return };
-        match report {
-            Report::Batch(batch) => {
-                file.progress.set(Some(batch.read_to));
-                let mut catalog = file.catalog.borrow_mut();
-                let was_empty = catalog.kernels.is_empty();
-                catalog.add(batch);
-                if was_empty && !catalog.kernels.is_empty() {
-                    file.target.set(Some(catalog.target_of(0)));
-                }
-                drop(catalog);
-                self.relist();
-            }
-            Report::Done(Ok(notes)) => {
-                file.progress.set(None);
-                file.notes.replace(notes);
-            }
-            Report::Done(Err(reason)) => self.fail(&file, &reason),
-            Report::Died(reason) => {
-                let advice = "The file may need more memory than a browser allows";
-                let reason =
-                    format!("the reader failed ({reason}). {advice}; try the kernarg command");
-                self.end_early(id, reason)
-            }
-            Report::Metadata { kernel, text }
-                if self.kernel == Some(KernelId { file: id, kernel }) =>
-            {
-                self.metadata = Some(text.into())
-            }
-            Report::Metadata { .. } => {}
-        }
-        self.show_awaited();
-    }
-
-    fn show_awaited(&mut self) {
-        let Some(first) = self.awaited.iter().find_map(|&id| self.file(id)) else { return };
-        if first.progress.get().is_none() || !first.catalog.borrow().kernels.is_empty() {
-            let id = first.id;
-            self.awaited.clear();
-            self.filter = AttrValue::default();
-            self.relist();
-            self.show_file(id);
-        }
-    }
-
-    fn end_early(&mut self, id: FileId, reason: String) {
-        let Some(file) = self.file(id).cloned() else { return };
-        file.worker.take();
-        file.progress.set(None);
-        if file.catalog.borrow().kernels.is_empty() {
-            self.fail(&file, &reason);
-        } else {
-            file.notes.borrow_mut().push(format!("the list may not be whole: {reason}"));
-            self.load_metadata();
-        }
-        self.show_awaited();
-    }
-
-    fn fail(&mut self, file: &FileRef, reason: &str) {
-        self.failures.push((file.name.clone(), safe(reason).into()));
-        self.close(file.id);
-    }
-
-    fn close(&mut self, id: FileId) {
-        self.files.extract_if(.., |file| file.id == id).for_each(|file| drop(file.worker.take()));
-        self.relist();
-        if self.file == Some(id) {
-            (self.file, self.kernel, self.screen) = (None, None, Screen::Start);
-            self.awaited = self.files.iter().map(|file| file.id).collect();
-        }
-        self.show_awaited();
     }
 
     fn show_file(&mut self, id: FileId) {
@@ -210,15 +162,14 @@ impl State {
             return;
         };
         section.file.collapsed.set(false);
-        let has_kernels = !section.file.catalog.borrow().kernels.is_empty();
-        let kernel = section.kernels.first().copied().or(has_kernels.then_some(0));
+        let kernel = section.kernels.first().copied().or(section.file.has_kernels().then_some(0));
         (self.file, self.screen) = (Some(id), Screen::Inspect);
         self.show_kernel(kernel.map(|kernel| KernelId { file: id, kernel }));
     }
 
     fn show_kernel(&mut self, id: Option<KernelId>) {
         if self.kernel != id {
-            (self.kernel, self.part) = (id, None);
+            (self.kernel, self.part, self.projection) = (id, None, None);
             self.file = id.map(|id| id.file).or(self.file);
             self.load_metadata();
         }
@@ -235,6 +186,7 @@ impl State {
         };
         match &*file.worker.borrow() {
             Some(worker) => worker.ask_for_metadata(id.kernel),
+            None if file.is_link => self.metadata = Some("A link holds no raw metadata.".into()),
             None => {
                 self.metadata = Some(
                     "This file is no longer being read. Open it again to see its metadata.".into(),

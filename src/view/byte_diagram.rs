@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kernarg_core::Layout;
 use kernarg_render::diagram::{Diagram, ROW_BYTES};
-use kernarg_render::svg::{self, View};
+use kernarg_render::svg::{self, Marks, View};
 use yew::prelude::*;
 
 use super::drawing::mount;
@@ -18,6 +18,9 @@ pub struct Props {
     pub on_select: Callback<Option<usize>>,
     #[prop_or_default]
     pub shows_overview: bool,
+    /// What changed, in a comparison.
+    #[prop_or_default]
+    pub marks: Option<Marks>,
 }
 
 #[component]
@@ -26,6 +29,7 @@ pub fn ByteDiagram(props: &Props) -> Html {
     let mut view = View::default();
     (view.width, view.selected, view.interactive) =
         (browser::use_width(&element, view.width), props.selected, true);
+    view.marks = props.marks.clone();
 
     // Folds opened in another layout do not count.
     let opened = use_state(|| (props.layout.clone(), Vec::new()));
@@ -69,7 +73,9 @@ pub fn ByteDiagram(props: &Props) -> Html {
     html! {
         <div ref={element} class="diagram" tabindex="0" role="group" {onclick} {onkeydown}
             aria-label="Byte diagram. Arrow keys select a field; Enter expands its folded rows.">
-            if props.shows_overview && !diagram.parts.is_empty() { { mount(svg::overview(&diagram, view.width, props.selected)) } }
+            if props.shows_overview && !diagram.parts.is_empty() {
+                { mount(svg::overview(&diagram, view.width, props.selected)) }
+            }
             { mount(svg::bytes(&props.name, &diagram, &view)) }
         </div>
     }

@@ -1,7 +1,10 @@
 //! Controls that several views use.
 
+use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use web_sys::HtmlSelectElement;
+use gloo::utils::window;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::icon::{self, icon};
@@ -53,41 +56,99 @@ pub fn Picker(props: &PickerProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
+pub struct MenuProps {
+    pub class: &'static str,
+    /// The accessible name.
+    pub name: AttrValue,
+    pub face: Html,
+    /// A click on anything here with `data-closes-menu` closes the menu.
+    pub children: Html,
+}
+
+/// A button that opens a panel under it, until Escape or a click elsewhere.
+#[component]
+pub fn Menu(props: &MenuProps) -> Html {
+    let (is_open, element, button) = (use_state_eq(|| false), use_node_ref(), use_node_ref());
+    let setter = is_open.setter();
+    use_effect_with(element.clone(), move |element| {
+        let element = element.clone();
+        let listener = EventListener::new(&window(), "pointerdown", move |event| {
+            let target = event.target().and_then(|target| target.dyn_into().ok());
+            if !element.get().is_some_and(|menu| menu.contains(target.as_ref())) {
+                setter.set(false);
+            }
+        });
+        move || drop(listener)
+    });
+    let (setter, to_focus) = (is_open.setter(), button.clone());
+    let close = Callback::from(move |is_done: bool| {
+        if is_done {
+            setter.set(false);
+            let _ = to_focus.cast::<HtmlElement>().map(|button| button.focus());
+        }
+    });
+    let onkeydown = close.reform(|event: KeyboardEvent| event.key() == "Escape");
+    let onclick = close
+        .reform(|event: MouseEvent| browser::target_with(&event, "data-closes-menu").is_some());
+    let toggle = is_open.clone();
+    html! {
+        <div ref={element} class={classes!("menu", props.class)} {onkeydown} {onclick}>
+            <button ref={button} type="button" class="button" aria-label={&props.name}
+                aria-expanded={is_open.to_string()} onclick={move |_| toggle.set(!*toggle)}>
+                { props.face.clone() }{ icon(icon::CHEVRON) }
+            </button>
+            if *is_open { <div class="panel">{ props.children.clone() }</div> }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
 pub struct CopyProps {
     pub class: &'static str,
-    pub name: &'static str,
-    /// Makes the text, once it is asked for.
-    pub text: Callback<(), String>,
+    pub name: AttrValue,
+    /// Makes the text once it is asked for, or says why there is none.
+    pub text: Callback<(), Result<String, String>>,
     #[prop_or(icon::COPY)]
     pub icon: &'static str,
     #[prop_or_default]
     pub shows_name: bool,
+    /// What to know of the text, shown once it is copied.
+    #[prop_or_default]
+    pub remark: &'static str,
 }
 
 /// Copies a text and says so. Where the browser refuses, it offers the text to copy by hand.
 #[component]
 pub fn CopyButton(props: &CopyProps) -> Html {
-    let copied = use_state(|| false);
-    let (setter, text) = (copied.setter(), props.text.clone());
+    let (outcome, timer) = (use_state(|| None::<Result<(), String>>), use_mut_ref(|| None));
+    let (setter, text) = (outcome.setter(), props.text.clone());
     let onclick = move |_| {
-        let (setter, text) = (setter.clone(), text.emit(()));
+        let (setter, timer, text) = (setter.clone(), timer.clone(), text.emit(()));
         yew::platform::spawn_local(async move {
-            if browser::copy(&text).await {
-                setter.set(true);
-                Timeout::new(1500, move || setter.set(false)).forget();
-            } else {
-                let _ = gloo::utils::window().prompt_with_message_and_default(
-                    "The browser refused the clipboard. Copy this:",
-                    &text,
-                );
+            if let Ok(text) = &text
+                && !browser::copy(text).await
+            {
+                let message = "The browser refused the clipboard. Copy this:";
+                return drop(window().prompt_with_message_and_default(message, text));
             }
+            setter.set(Some(text.map(drop)));
+            timer.replace(Some(Timeout::new(4000, move || setter.set(None))));
         });
     };
+    let (status, is_seen) = match &*outcome {
+        None => (String::new(), false),
+        Some(Ok(())) => (format!("Copied. {}", props.remark), !props.remark.is_empty()),
+        Some(Err(reason)) => (format!("Nothing was copied: {reason}."), true),
+    };
+    let title = [&props.name, props.remark].join("\n");
     html! {
-        <button type="button" class={props.class} aria-label={props.name} title={props.name} {onclick}>
-            { icon(if *copied { icon::CHECK } else { props.icon }) }
-            if props.shows_name { <span class="label">{ props.name }</span> }
-            <span class="unseen" role="status">{ if *copied { "Copied" } else { "" } }</span>
-        </button>
+        <>
+            <button type="button" class={props.class} aria-label={&props.name}
+                title={title.trim().to_owned()} {onclick}>
+                { icon(if *outcome == Some(Ok(())) { icon::CHECK } else { props.icon }) }
+                if props.shows_name { <span class="label">{ &props.name }</span> }
+            </button>
+            <span class={if is_seen { "toast" } else { "unseen" }} role="status">{ status }</span>
+        </>
     }
 }

@@ -13,10 +13,11 @@ const LONG_SIGNATURE: usize = 200;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub subject: Subject,
+    pub view_as: Html,
 }
 
 #[component]
-pub fn Heading(Props { subject }: &Props) -> Html {
+pub fn Heading(Props { subject, view_as }: &Props) -> Html {
     let is_open = use_state(|| false);
     let (name, layout) = (&subject.name, &subject.layout);
     let (scope, own_name, template_arguments) = name.demangled.split();
@@ -48,7 +49,9 @@ pub fn Heading(Props { subject }: &Props) -> Html {
             <div class="title">
                 <h1 title={text(own_name)}>{ text(own_name) }</h1>
                 if name.mangled != own_name { <span class="mangled">{ fit_middle(&name.mangled, 44) }</span> }
-                <CopyButton class="plain square" name="Copy the kernel's symbol name" text={move |()| mangled.clone()} />
+                <CopyButton class="plain square" name="Copy the kernel's symbol name"
+                    text={move |()| Ok(mangled.clone())} />
+                { view_as.clone() }
             </div>
             if length > 0 || name.demangled.params.is_some() {
                 <p class={classes!("signature", (is_long && !*is_open).then_some("folded"))}>
@@ -60,7 +63,8 @@ pub fn Heading(Props { subject }: &Props) -> Html {
                 </p>
             }
             if is_long {
-                <button type="button" class="link more" aria-expanded={is_open.to_string()} onclick={let is_open = is_open.clone(); move |_| is_open.set(!*is_open)}>
+                <button type="button" class="link more" aria-expanded={is_open.to_string()}
+                    onclick={let is_open = is_open.clone(); move |_| is_open.set(!*is_open)}>
                     { if *is_open { "Fold the signature" } else { "Show the whole signature" } }
                 </button>
             }

@@ -1,7 +1,5 @@
 //! One kernel: its diagram in the middle, its fields at the side.
 
-use kernarg_render::describe;
-use kernarg_render::diagram::Diagram;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -9,14 +7,16 @@ use super::byte_diagram::ByteDiagram;
 use super::card::card;
 use super::field_table::FieldTable;
 use super::heading::Heading;
-use super::icon::{self, icon};
 use super::legend::legend;
+use super::notices;
 use crate::browser;
 use crate::state::{Action, Subject};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub subject: Subject,
+    /// The control that switches between v4 and v5.
+    pub view_as: Html,
     pub part: Option<usize>,
     pub shows_metadata: bool,
     /// `None` while it loads.
@@ -43,22 +43,26 @@ pub fn Inspect(props: &Props) -> Html {
             <div class="middle">
                 <div ref={scroller} class="sheet">
                     { props.notices.clone() }
-                    <Heading subject={subject.clone()} />
-                    for remark in describe::remarks(&Diagram::new(layout)) { <p class="remark">{ icon(icon::WARNING) }{ remark }</p> }
-                    <ByteDiagram name={subject.name.mangled.clone()} layout={layout.clone()} selected={*part} on_select={&on_select} shows_overview=true />
+                    <Heading subject={subject.clone()} view_as={props.view_as.clone()} />
+                    { notices::remarks(layout) }
+                    <ByteDiagram name={subject.name.mangled.clone()} layout={layout.clone()}
+                        selected={*part} on_select={&on_select} shows_overview=true />
                 </div>
                 { legend() }
             </div>
             <div class="side">
                 if props.shows_metadata {
-                    <pre class="raw" tabindex="0" role="group" aria-label="Raw metadata">{ props.metadata.clone().unwrap_or("Reading…".into()) }</pre>
+                    <pre class="raw" tabindex="0" role="group" aria-label="Raw metadata">
+                        { props.metadata.clone().unwrap_or("Reading…".into()) }
+                    </pre>
                 } else {
                     <FieldTable layout={layout.clone()} selected={*part} {on_select} />
                 }
                 { card(layout, *part) }
                 <div class="side-foot">
                     <span title={subject.origin.clone()}>{ &subject.origin }</span>
-                    <button type="button" class="button raw-toggle" onclick={act.reform(|_| Action::ToggleMetadata)}>
+                    <button type="button" class="button raw-toggle"
+                        onclick={act.reform(|_| Action::ToggleMetadata)}>
                         { if props.shows_metadata { "Field table" } else { "Raw metadata" } }
                     </button>
                 </div>

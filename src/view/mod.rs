@@ -2,6 +2,7 @@
 
 mod byte_diagram;
 mod card;
+mod compare;
 mod controls;
 mod drawing;
 mod field_table;
@@ -13,10 +14,13 @@ mod kernel_row;
 mod legend;
 mod notices;
 mod reference;
+mod share;
 mod start;
 pub mod theme;
 mod top_bar;
+mod view_as;
 
+pub use compare::compare;
 pub use drawing::shared_patterns;
 pub use inspect::Inspect;
 pub use kernel_list::KernelList;
@@ -24,3 +28,4 @@ pub use notices::{failures, no_kernels, problems, progress};
 pub use reference::Reference;
 pub use start::Start;
 pub use top_bar::top_bar;
+pub use view_as::view_as;

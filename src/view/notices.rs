@@ -1,5 +1,8 @@
 //! Progress, and what went wrong.
 
+use kernarg_core::Layout;
+use kernarg_render::describe;
+use kernarg_render::diagram::Diagram;
 use kernarg_render::plain::{count, safe, thousands};
 use yew::prelude::*;
 
@@ -34,7 +37,8 @@ pub fn failures(state: &State, act: &Callback<Action>) -> Html {
                 <div class="notice" role="alert">
                     { icon(icon::WARNING) }
                     <p><b>{ name }</b>{ format!(": {reason}.") }</p>
-                    <button type="button" class="plain square" aria-label="Dismiss" onclick={act.reform(move |_| Action::DismissFailure(index))}>
+                    <button type="button" class="plain square" aria-label="Dismiss"
+                        onclick={act.reform(move |_| Action::DismissFailure(index))}>
                         { icon(icon::CLOSE) }
                     </button>
                 </div>
@@ -57,7 +61,8 @@ pub fn problems(file: &FileRef) -> Html {
     html! {
         <>
             if !problems.is_empty() {
-                <details class={classes!("problems", (damaged == 0).then_some("mild"))} open={damaged > 0 && problems.len() <= 3}>
+                <details class={classes!("problems", (damaged == 0).then_some("mild"))}
+                    open={damaged > 0 && problems.len() <= 3}>
                     <summary>{ format!("{}: {}", file.name, summary.join(", ")) }</summary>
                     <ul>
                         for (_, problem) in problems.iter().take(MOST_PROBLEMS_SHOWN) { <li>{ problem }</li> }
@@ -72,14 +77,22 @@ pub fn problems(file: &FileRef) -> Html {
     }
 }
 
+/// What a reader must know to trust a diagram.
+pub fn remarks(layout: &Layout) -> Html {
+    let remark = |text: String| html! { <p class="remark">{ icon(icon::WARNING) }{ text }</p> };
+    describe::remarks(&Diagram::new(layout)).into_iter().map(remark).collect()
+}
+
 pub fn no_kernels(file: &FileRef) -> Html {
     let catalog = file.catalog.borrow();
     let targets: Vec<_> = catalog.targets.keys().map(|target| safe(target)).collect();
+    let (objects, targets) = (count(catalog.objects.len(), "code object"), targets.join(", "));
     html! {
         <>
             <h1>{ "No kernels" }</h1>
-            <p>{ format!("{} has {} ({}), and none describes a kernel.", file.name, count(catalog.objects.len(), "code object"), targets.join(", ")) }</p>
-            <p>{ "Some libraries compile their kernels at run time, or keep them in separate .co and .hsaco files. Open those." }</p>
+            <p>{ format!("{} has {objects} ({targets}), and none describes a kernel.", file.name) }</p>
+            <p>{ "Some libraries compile their kernels at run time, or keep them in separate .co \
+                  and .hsaco files. Open those." }</p>
         </>
     }
 }

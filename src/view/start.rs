@@ -10,11 +10,12 @@ use super::icon::{self, icon};
 use super::legend;
 use crate::samples::{SAMPLES, Sample};
 
-const FORMATS: [(&str, &str); 4] = [
+const FORMATS: [(&str, &str); 5] = [
     ("Code objects", ".co .hsaco .o"),
     ("Libraries and programs", ".so .a .dll .exe"),
     ("Offload bundles", ".hipfb"),
     ("Assembly with metadata", ".s"),
+    ("Saved layouts", ".json"),
 ];
 
 #[derive(PartialEq, Properties)]
@@ -37,8 +38,11 @@ pub fn Start(props: &Props) -> Html {
                     { icon(icon::UPLOAD) }
                     <h2>{ "Drop a compiled file here" }</h2>
                     <p>
-                        <button type="button" class="button primary" onclick={props.choose_files.reform(|_| ())}>{ "Choose files" }</button>
-                        { "or drop several at once" }
+                        <button type="button" class="button primary"
+                            onclick={props.choose_files.reform(|_| ())}>
+                            { "Choose files" }
+                        </button>
+                        { "or drop two to compare" }
                     </p>
                 </div>
                 <dl>for (what, endings) in FORMATS { <dt>{ what }</dt><dd>{ endings }</dd> }</dl>
@@ -60,7 +64,8 @@ pub fn Start(props: &Props) -> Html {
                     </button>
                 }
             </div>
-            <p class="small-print">{ "Reads code object versions 2 to 6 from HIP, OpenCL, OpenMP and Triton. No GPU or ROCm install needed." }</p>
+            <p class="small-print">{ "Reads code object versions 2 to 6 from HIP, OpenCL, OpenMP and Triton. \
+                No GPU or ROCm install needed." }</p>
         </main>
     }
 }

@@ -3,45 +3,95 @@ use yew::prelude::*;
 
 use super::controls::Picker;
 use super::icon::{self, icon, logo};
-use super::theme;
+use super::{compare, share, theme};
 use crate::state::{Action, FileRef, Screen, State};
 
 pub fn top_bar(state: &State, act: &Callback<Action>, choose_files: &Callback<()>) -> Html {
     let go = |screen| act.reform(move |_| Action::Go(screen));
     let file = state.file_in_view();
     let in_reference = state.screen == Screen::Reference;
+    let tab = |name: &'static str, screen| {
+        html! {
+            <button type="button" class={format!("{}-tab", name.to_lowercase())}
+                aria-pressed={(state.screen == screen).to_string()} onclick={go(screen)}>
+                { name }
+            </button>
+        }
+    };
+    let privacy = "A content security policy forbids this page all use of the network.";
     html! {
         <header class="top-bar">
             <div class="brand">
-                <button type="button" class="home" title="Start page" onclick={go(Screen::Start)}>{ logo() }{ "Kernarg" }</button>
-                if state.screen != Screen::Inspect && (file.is_some() || in_reference) {
-                    <button type="button" class="button back" onclick={go(Screen::Inspect)}>{ if file.is_some() { "Back to kernels" } else { "Back" } }</button>
+                <button type="button" class="home" aria-label="Kernarg: start page"
+                    onclick={go(Screen::Start)}>
+                    { logo() }<span>{ "Kernarg" }</span>
+                </button>
+                if file.is_some() {
+                    <span class="segments">
+                        { tab("Inspect", Screen::Inspect) }
+                        if state.kernel.is_some() { { tab("Compare", Screen::Compare) } }
+                    </span>
+                } else if in_reference {
+                    <button type="button" class="button" onclick={go(Screen::Start)}>{ "Back" }</button>
                 }
             </div>
-            if let Some(file) = file.filter(|_| state.screen == Screen::Inspect) {
-                <div class="sources">
-                    <button type="button" class="button square list-toggle" aria-label="Kernel list" aria-expanded={state.list_is_open.to_string()}
-                        onclick={act.reform(|_| Action::ToggleList)}>{ icon(icon::LIST) }</button>
-                    { file_picker(state, file, act) }
-                    { target_picker(file, act) }
-                    <button type="button" class="button square" aria-label="Open more files" title="Open more files"
-                        onclick={choose_files.reform(|_| ())}>{ icon(icon::PLUS) }</button>
-                    <button type="button" class="button square close-file" aria-label="Close this file" title="Close this file"
-                        onclick={let id = file.id; act.reform(move |_| Action::Close(id))}>{ icon(icon::CLOSE) }</button>
-                </div>
-            }
+            { sources(state, act, choose_files) }
             <div class="actions">
-                <span class="privacy" title="A content security policy forbids this page all use of the network.">
+                <span class="privacy" title={privacy}>
                     { icon(icon::LOCK) }{ "Nothing leaves this browser" }
                 </span>
+                { state.link().map(share::share) }
                 if !in_reference {
-                    <button type="button" class="button reference-link" onclick={go(Screen::Reference)}>{ "ABI reference" }</button>
+                    <button type="button" class="button reference-link" onclick={go(Screen::Reference)}>
+                        { "ABI reference" }
+                    </button>
                 }
-                <button type="button" class="button square theme" aria-label="Switch between light and dark" title="Light or dark"
-                    onclick={|_| theme::toggle()}>{ icon(icon::MOON) }</button>
+                { tool("theme", "Switch between light and dark", icon::MOON, (|_| theme::toggle()).into()) }
             </div>
         </header>
     }
+}
+
+fn tool(
+    class: &'static str,
+    name: &'static str,
+    path: &'static str,
+    onclick: Callback<MouseEvent>,
+) -> Html {
+    html! {
+        <button type="button" class={classes!("button", "square", class)} aria-label={name}
+            title={name} {onclick}>
+            { icon(path) }
+        </button>
+    }
+}
+
+fn sources(state: &State, act: &Callback<Action>, choose_files: &Callback<()>) -> Option<Html> {
+    let (pickers, close) = match state.screen {
+        Screen::Inspect => {
+            let file = state.file_in_view()?;
+            let id = file.id;
+            let close = act.reform(move |_| Action::Close(id));
+            let pickers = html! { <>{ file_picker(state, file, act) }{ target_picker(file, act) }</> };
+            (pickers, Some(tool("close-file", "Close this file", icon::CLOSE, close)))
+        }
+        Screen::Compare => (compare::files(state, state.comparing?, act), None),
+        Screen::Start | Screen::Reference => return None,
+    };
+    Some(html! {
+        <div class="sources">
+            if state.screen == Screen::Inspect || state.changes.is_some() {
+                <button type="button" class="button square list-toggle" aria-label="Kernel list"
+                    aria-expanded={state.list_is_open.to_string()}
+                    onclick={act.reform(|_| Action::ToggleList)}>
+                    { icon(icon::LIST) }
+                </button>
+            }
+            { pickers }
+            { tool("add-files", "Open more files", icon::PLUS, choose_files.reform(|_| ())) }
+            { close }
+        </div>
+    })
 }
 
 fn file_picker(state: &State, file: &FileRef, act: &Callback<Action>) -> Html {

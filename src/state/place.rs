@@ -1,0 +1,97 @@
+//! The view as something to return to, and as a link.
+
+use kernarg_core::abi::Abi;
+use kernarg_core::link::{Link, Selected};
+use kernarg_render::plain::safe;
+
+use super::{Catalog, Comparing, FileId, FileRef, KernelId, Pane, Screen, State};
+
+/// What Back restores.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Place {
+    pub screen: Screen,
+    file: Option<FileId>,
+    kernel: Option<KernelId>,
+    projection: Option<Abi>,
+    part: Option<usize>,
+    comparing: Option<Comparing>,
+}
+
+impl State {
+    pub fn place(&self) -> Place {
+        let Self { screen, file, kernel, projection, part, comparing, .. } = *self;
+        match screen {
+            Screen::Inspect => Place { screen, file, kernel, projection, part, comparing: None },
+            Screen::Compare => Place { screen, comparing, ..Place::default() },
+            Screen::Start | Screen::Reference => Place { screen, ..Place::default() },
+        }
+    }
+
+    /// Whether it could: a file of the place may have been closed since.
+    pub fn return_to(&mut self, place: Place) -> bool {
+        let panes = place.comparing.into_iter().flat_map(|comparing| comparing.panes);
+        if panes.map(|pane| pane.file).chain(place.file).any(|id| self.file(id).is_none()) {
+            return false;
+        }
+        self.screen = place.screen;
+        if place.screen == Screen::Inspect {
+            self.file = place.file;
+            self.show_kernel(place.kernel);
+            (self.projection, self.part) = (place.projection, place.part);
+        }
+        self.comparing = place.comparing.or(self.comparing);
+        self.list_changes();
+        true
+    }
+
+    /// What is in view, if that is a kernel or two.
+    pub fn link(&self) -> Option<Link> {
+        let (subjects, selected) = match self.screen {
+            Screen::Inspect => ([self.subject(), None], self.part.map(|part| (0, part))),
+            Screen::Compare => {
+                let Comparing { panes, selected, .. } = self.comparing?;
+                (panes.map(|pane| self.subject_in(pane)), selected)
+            }
+            Screen::Start | Screen::Reference => return None,
+        };
+        let mut sides = subjects.iter().flatten().map(|subject| subject.side());
+        let mut link = Link::new(sides.next()?);
+        link.second = sides.next();
+        let last = usize::from(link.second.is_some());
+        link.selected = selected.map(|(side, part)| Selected::new(side.min(last), part));
+        Some(link)
+    }
+
+    /// Each side of a link is opened as a file of one kernel, so it can be held against others.
+    pub fn open_link(&mut self, text: &str) {
+        self.failures.clear();
+        let link = match Link::parse(text) {
+            Ok(link) => link,
+            Err(error) => {
+                self.failures.push(("Link".into(), safe(&error.to_string()).into()));
+                self.screen = Screen::Start;
+                return;
+            }
+        };
+        self.files.retain(|file| !file.is_link);
+        let names: &[_] = if link.second.is_some() { &["Link, A", "Link, B"] } else { &["Link"] };
+        let sides = [&link.first].into_iter().chain(&link.second);
+        let mut panes = Vec::new();
+        for (side, name) in sides.zip(names) {
+            let file = FileRef::of_link(self.next_id, name, Catalog::of_side(side), link.notes());
+            panes.push(Pane::new(KernelId { file: file.id, kernel: 0 }));
+            self.files.push(file);
+            self.next_id += 1;
+        }
+        self.awaited = vec![panes[0].file];
+        self.show_awaited();
+        let selected = link.selected.map(|selected| (selected.side, selected.part));
+        match panes[..] {
+            [first, second] => {
+                self.compare([first, second]);
+                self.comparing.iter_mut().for_each(|comparing| comparing.selected = selected);
+            }
+            _ => self.part = selected.map(|(_, part)| part),
+        }
+    }
+}

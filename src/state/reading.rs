@@ -1,0 +1,113 @@
+//! Files as they are opened, read and closed.
+
+use kernarg_render::plain::safe;
+use yew::AttrValue;
+
+use super::{FileId, FileRef, KernelId, Screen, State};
+use crate::worker::protocol::Report;
+
+impl State {
+    /// Makes room for files that were chosen together, given by name and size.
+    pub fn add_files(&mut self, files: impl Iterator<Item = (String, u64)>) -> Vec<FileRef> {
+        let added: Vec<_> = files
+            .zip(self.next_id..)
+            .map(|((name, size), id)| FileRef::new(id, &name, size))
+            .collect();
+        self.next_id += added.len() as FileId;
+        self.awaited = added.iter().map(|file| file.id).collect();
+        self.pair = self.awaited[..].try_into().ok();
+        self.files.extend(added.iter().cloned());
+        self.failures.clear();
+        added
+    }
+
+    pub(super) fn take_report(&mut self, id: FileId, report: Report) {
+        let Some(file) = self.file(id).cloned() else { return };
+        match report {
+            Report::Batch(batch) => {
+                file.progress.set(Some(batch.read_to));
+                let mut catalog = file.catalog.borrow_mut();
+                let was_empty = catalog.kernels.is_empty();
+                catalog.add(batch);
+                if was_empty && !catalog.kernels.is_empty() {
+                    file.target.set(Some(catalog.target_of(0)));
+                }
+                drop(catalog);
+                self.relist();
+            }
+            Report::Done(Ok(notes)) => {
+                file.progress.set(None);
+                file.notes.replace(notes);
+            }
+            Report::Done(Err(reason)) => self.fail(&file, &reason),
+            Report::Died(reason) => {
+                let advice = "The file may need more memory than a browser allows";
+                let reason =
+                    format!("the reader failed ({reason}). {advice}; try the kernarg command");
+                self.end_early(id, reason)
+            }
+            Report::Metadata { kernel, text }
+                if self.kernel == Some(KernelId { file: id, kernel }) =>
+            {
+                self.metadata = Some(text.into())
+            }
+            Report::Metadata { .. } => {}
+        }
+        self.show_awaited();
+        self.compare_pair();
+        self.list_changes();
+    }
+
+    pub(super) fn show_awaited(&mut self) {
+        let Some(first) = self.awaited.iter().find_map(|&id| self.file(id)) else { return };
+        if first.is_read() || first.has_kernels() {
+            let id = first.id;
+            self.awaited.clear();
+            self.filter = AttrValue::default();
+            self.relist();
+            self.show_file(id);
+        }
+    }
+
+    pub(super) fn end_early(&mut self, id: FileId, reason: String) {
+        let Some(file) = self.file(id).cloned() else { return };
+        file.worker.take();
+        file.progress.set(None);
+        if !file.has_kernels() {
+            self.fail(&file, &reason);
+        } else {
+            file.notes.borrow_mut().push(format!("the list may not be whole: {reason}"));
+            self.load_metadata();
+        }
+        self.show_awaited();
+    }
+
+    fn fail(&mut self, file: &FileRef, reason: &str) {
+        self.failures.push((file.name.clone(), safe(reason).into()));
+        self.close(file.id);
+    }
+
+    pub(super) fn close(&mut self, id: FileId) {
+        self.files.extract_if(.., |file| file.id == id).for_each(|file| drop(file.worker.take()));
+        self.relist();
+        self.comparing.take_if(|comparing| comparing.panes.iter().any(|pane| pane.file == id));
+        if self.file == Some(id) {
+            (self.file, self.kernel, self.screen) = (None, None, Screen::Start);
+            self.awaited = self.files.iter().map(|file| file.id).collect();
+        }
+        self.show_awaited();
+    }
+
+    /// Two files that came together are compared once read, if they have a kernel in common.
+    fn compare_pair(&mut self) {
+        let Some([Some(first), Some(second)]) = self.pair.map(|ids| ids.map(|id| self.file(id))) else { return };
+        if first.is_read() && second.is_read() {
+            let are_related = first.catalog.borrow().shares_a_name(&second.catalog.borrow());
+            let panes = self.kernel.filter(|_| are_related).zip(Some(second.id));
+            self.pair = None;
+            if let Some((id, other)) = panes {
+                self.compare_with(id, Some(other));
+            }
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use crate::harness::inputs::sample;
 use crate::harness::{Browser, NARROW, Page, WIDE};
 
-in_both_browsers!(start, inspect, reference, error);
+in_both_browsers!(start, inspect, compare, reference, error);
 
 fn review(browser: Browser, view: &str, reach: impl Fn(&Page)) {
     let mut faults = Vec::new();
@@ -35,6 +35,14 @@ fn inspect(browser: Browser) {
         page.wait_until_read();
         page.click("svg[data-kernel] [data-kind=global_buffer]");
         page.find(".card");
+    });
+}
+
+fn compare(browser: Browser) {
+    review(browser, "compare", |page| {
+        page.upload(&[sample("rms_norm.v4.co"), sample("rms_norm.v5.co")]);
+        page.click(".pane.a [data-kind=global_buffer]");
+        page.click(".export > button");
     });
 }
 

@@ -21,10 +21,12 @@ macro_rules! in_both_browsers {
     )+};
 }
 
+mod compare;
 mod corpus;
 mod files;
 mod harness;
 mod layouts;
+mod links;
 mod list;
 mod look;
 mod privacy;

@@ -18,7 +18,8 @@ fn samples(browser: Browser) {
         page.find("svg[data-kernel]");
         page.wait_until_read();
         page.screenshot(&format!("sample-{index}"));
-        Diagram::shown(&page).assert_in_place();
+        let last = if page.count(".compare") == 0 { "" } else { ".pane.b" };
+        Diagram::measure(&page, &format!("{last} svg[data-kernel]")).assert_in_place();
         assert_eq!(page.text("[role=alert], .problems"), "");
         assert!(seen.insert(page.text("body")), "sample {index} repeats another");
     }

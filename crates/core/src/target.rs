@@ -43,14 +43,21 @@ pub(crate) fn in_triple(triple: &str) -> Option<String> {
         return Some(id.into());
     }
     let old_flags = u32::from(id.contains("+sram")) << 9 | u32::from(id.contains("+xnack")) << 8;
-    Some(with_features(id.split('+').next()?.into(), old_flags, 3))
+    Some(with_features(renamed(id.split('+').next()?).into(), old_flags, 3))
 }
 
 pub(crate) fn of_isa_version(major: u64, minor: u64, stepping: u64) -> String {
-    match (major, minor, stepping) {
-        // v2 has no feature list: it names these with the stepping after their own.
-        (9, 0, 1 | 3 | 5 | 7) => format!("gfx90{}:xnack+", stepping - 1),
-        _ => format!("gfx{major}{minor}{stepping:x}"),
+    renamed(&format!("gfx{major}{minor}{stepping:x}")).into()
+}
+
+/// v2 has no feature list, and names these with the stepping after their own.
+fn renamed(processor: &str) -> &str {
+    match processor {
+        "gfx901" => "gfx900:xnack+",
+        "gfx903" => "gfx902:xnack+",
+        "gfx905" => "gfx904:xnack+",
+        "gfx907" => "gfx906:xnack+",
+        _ => processor,
     }
 }
 

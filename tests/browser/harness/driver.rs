@@ -18,6 +18,15 @@ pub enum Browser {
     Chromium,
 }
 
+impl Browser {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Firefox => Self::Chromium,
+            Self::Chromium => Self::Firefox,
+        }
+    }
+}
+
 /// The fields drop in order, so the folder outlives the processes that write to it.
 pub struct Session {
     pub client: Client,

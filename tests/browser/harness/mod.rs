@@ -5,6 +5,7 @@ mod driver;
 pub mod inputs;
 mod page;
 mod server;
+mod transfer;
 
 use std::time::{Duration, Instant};
 

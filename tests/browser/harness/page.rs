@@ -1,6 +1,6 @@
 //! The page as a user works it. Each `Page` has its own browser and server, and its calls block.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs};
 
 use fantoccini::actions::{InputSource, KeyAction, KeyActions};
@@ -18,7 +18,7 @@ const HEIGHT: u32 = 900;
 
 pub struct Page {
     browser: Browser,
-    session: Session,
+    pub(super) session: Session,
     pub server: Server,
 }
 
@@ -41,12 +41,22 @@ impl Page {
         self.find("input[type=file]");
     }
 
+    /// Loads the page anew with this fragment, as a followed link does.
+    pub fn open_afresh(&self, fragment: &str) {
+        self.go_to(&self.server.blank_url());
+        self.go_to(&format!("{}#{fragment}", self.server.site_url()));
+    }
+
+    pub fn address(&self) -> String {
+        self.run("return location.href", json!([]))
+    }
+
     pub fn go_to(&self, url: &str) {
         self.finish(self.session.client.goto(url));
     }
 
     #[track_caller]
-    fn finish<T>(&self, command: impl Future<Output = Result<T, CmdError>>) -> T {
+    pub(super) fn finish<T>(&self, command: impl Future<Output = Result<T, CmdError>>) -> T {
         self.session.runtime.block_on(command).unwrap()
     }
 
@@ -152,54 +162,6 @@ impl Page {
         self.each::<()>("input.filter", "e.select()");
         self.press(Key::Backspace);
         self.type_keys(text);
-    }
-
-    /// Fills an input at once, as pasting does. Typing takes a round trip for each key.
-    pub fn paste(&self, css: &str, text: &str) {
-        self.find(css);
-        let script = "const e = document.querySelector(arguments[0]);
-            e.value = arguments[1];
-            e.dispatchEvent(new InputEvent('input', {bubbles: true}))";
-        self.run::<()>(script, json!([css, text]));
-    }
-
-    /// Writes a file that lasts as long as the page.
-    pub fn file(&self, name: &str, bytes: &[u8]) -> PathBuf {
-        let path = self.session.scratch.path().join(name);
-        fs::write(&path, bytes).unwrap();
-        path
-    }
-
-    pub fn upload(&self, paths: &[PathBuf]) {
-        self.fill("input[type=file]", paths);
-    }
-
-    fn fill(&self, css: &str, paths: &[PathBuf]) {
-        let input = self.find(css);
-        // A file dialog replaces the last choice, where WebDriver would add to it.
-        self.each::<String>(css, "e.value = ''");
-        let paths: Vec<_> = paths
-            .iter()
-            .map(|path| path.canonicalize().unwrap_or_else(|e| panic!("{}: {e}", path.display())))
-            .map(|path| path.display().to_string())
-            .collect();
-        self.finish(input.send_keys(&paths.join("\n")));
-    }
-
-    /// WebDriver cannot drag from the desktop, so this sends the events, carrying real files.
-    pub fn drop_files(&self, paths: &[PathBuf]) {
-        let add = "const e = document.createElement('input');
-            document.head.after(Object.assign(e, {type: 'file', multiple: true, id: 'dragged'}))";
-        self.run::<()>(add, json!([]));
-        self.fill("#dragged", paths);
-        let drag = "const input = document.getElementById('dragged'), dataTransfer = new DataTransfer();
-            for (const file of input.files) dataTransfer.items.add(file);
-            input.remove();
-            const target = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
-            return ['dragenter', 'dragover', 'drop'].map(type =>
-                !target.dispatchEvent(new DragEvent(type, {dataTransfer, bubbles: true, cancelable: true})))";
-        let [_, over, dropped]: [bool; 3] = self.run(drag, json!([]));
-        assert!(over && dropped, "the browser would leave the page to open the file");
     }
 
     /// Saves a picture if `KERNARG_SCREENSHOTS` names a folder.

@@ -1,0 +1,136 @@
+//! Links, the address bar and exports.
+
+use serde_json::json;
+
+use crate::harness::diagram::Diagram;
+use crate::harness::inputs::{
+    GFX942, PADDED, PADDED_SIZE, code_object, fixture, kernel, sample,
+};
+use crate::harness::{Browser, Page, eventually};
+
+in_both_browsers!(
+    open_in_the_other_browser,
+    back_returns,
+    damage_is_named_and_never_drawn,
+    mangled_links_open,
+    names_stay_text,
+    exports,
+);
+
+fn padded(browser: Browser) -> Page {
+    let page = Page::open(browser);
+    page.upload(&[fixture("padded.co")]);
+    page.wait_for_kernel("k");
+    page
+}
+
+fn fragment(link: &str) -> &str {
+    link.split_once('#').unwrap().1
+}
+
+fn open_in_the_other_browser(browser: Browser) {
+    let page = padded(browser);
+    page.click("svg[data-kernel] [data-offset='16']");
+    let link = page.copied_by("button.copy-link");
+    page.wait_for_text(".toast", "no code");
+    assert!(link.starts_with(&format!("{}#k1.", page.server.site_url())), "{link}");
+    eventually(|| page.address(), &link[..]);
+
+    page.reload();
+    page.upload(&[sample("rms_norm.v4.co"), sample("rms_norm.v5.co")]);
+    page.click(".pane.b [data-kind=hidden_hostcall_buffer]");
+    let comparison = page.copied_by("button.copy-link");
+
+    let other = Page::open(browser.other());
+    other.open_afresh(fragment(&link));
+    Diagram::shown(&other).assert_draws(PADDED_SIZE, &PADDED);
+    assert_eq!(other.each::<String>("svg[data-kernel] .selected", "e.dataset.offset"), ["16"]);
+    other.open_afresh(fragment(&comparison));
+    let selected = || other.each::<String>("svg[data-kernel] .selected", "e.dataset.offset");
+    eventually(selected, ["80", "136"]);
+}
+
+fn back_returns(browser: Browser) {
+    let page = Page::open(browser);
+    let file = code_object(GFX942, [kernel("one", 4), kernel("two", 8)]);
+    page.upload(&[page.file("both.co", &file)]);
+    page.wait_for_kernel("one");
+    page.click_nth("[role=option]", 1);
+    page.wait_for_kernel("two");
+    page.click("svg[data-kernel] [data-offset]");
+    page.click("button.reference-link");
+    page.find(".reference");
+
+    let go = |steps: i32| page.run::<()>("history.go(arguments[0])", json!([steps]));
+    go(-1);
+    page.wait_for_kernel("two");
+    assert_eq!(page.count("svg[data-kernel] .selected"), 1);
+    go(-1);
+    page.wait_for_kernel("one");
+    assert_eq!(page.count("[role=option]"), 2, "the file is still the one in view");
+    go(-1);
+    page.find(".start");
+    go(2);
+    page.wait_for_kernel("two");
+}
+
+fn damage_is_named_and_never_drawn(browser: Browser) {
+    let page = padded(browser);
+    let whole = fragment(&page.address()).to_owned();
+    let mut edited = whole.clone();
+    edited.replace_range(20..21, if &whole[20..21] == "A" { "B" } else { "A" });
+    for (bad, cause) in [
+        (&whole[..whole.len() - 9], "cut"),
+        (&edited, "changed"),
+        (&whole.replacen("k1.", "k2.", 1), "newer"),
+    ] {
+        page.run::<()>("location.hash = arguments[0]", json!([bad]));
+        page.wait_for_text("[role=alert]", cause);
+        assert_eq!(page.count("svg[data-kernel]"), 0);
+        assert_eq!(fragment(&page.address()), bad);
+    }
+}
+
+fn mangled_links_open(browser: Browser) {
+    let page = padded(browser);
+    let link = page.address();
+    let (head, tail) = fragment(&link).split_at(30);
+    for fragment in [format!("{head}{tail}."), format!("{head}%0A{tail}%3E")] {
+        page.open_afresh(&fragment);
+        Diagram::shown(&page).assert_draws(PADDED_SIZE, &PADDED);
+    }
+    page.reload();
+    page.paste_on_page(&format!("<{}#{head}\r\n  {tail}>.", page.server.site_url()));
+    Diagram::shown(&page).assert_draws(PADDED_SIZE, &PADDED);
+}
+
+fn names_stay_text(browser: Browser) {
+    let name = "\"'></text></svg><b class=planted>&amp;";
+    let page = Page::open(browser);
+    page.upload(&[page.file("k.co", &code_object(GFX942, [kernel(name, 16)]))]);
+    page.wait_for_kernel(name);
+    page.open_afresh(fragment(&page.address()));
+    page.wait_for_kernel(name);
+    page.upload(&[fixture("padded.co")]);
+    page.wait_for_kernel("k");
+    page.click("button.compare-tab");
+    page.wait_for_text(".differences", "<b class=planted>");
+    assert_eq!(page.count(".planted"), 0);
+}
+
+fn exports(browser: Browser) {
+    let page = padded(browser);
+    page.click(".export > button");
+    let export = |index: usize| page.copied_by(&format!(".export-row:nth-child({index}) .copy"));
+    assert!(export(1).contains(&page.address()), "the Markdown holds the link");
+    for (index, text) in [(2, "data-offset=\"24\""), (4, "offsetof"), (5, "repr(C"), (6, "ctypes")] {
+        assert!(export(index).contains(text), "export {index} lacks {text}");
+    }
+    let (json, svg) = (export(3), export(2));
+
+    page.reload();
+    page.upload(&[page.file("saved.json", json.as_bytes())]);
+    Diagram::shown(&page).assert_draws(PADDED_SIZE, &PADDED);
+    page.go_to(&format!("file://{}", page.file("saved.svg", svg.as_bytes()).display()));
+    Diagram::shown(&page).assert_draws(PADDED_SIZE, &PADDED);
+}

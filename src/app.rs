@@ -62,7 +62,10 @@ impl Component for App {
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let is_minor = matches!(&message, Message::Act(action) if action.is_minor());
         // The entry that is left behind must hold its last selection.
-        if !is_minor && self.address_timer.take().is_some() && !matches!(message, Message::Navigated) {
+        if !is_minor
+            && self.address_timer.take().is_some()
+            && !matches!(message, Message::Navigated)
+        {
             self.address.follow(&self.state, false);
         }
         match message {
@@ -121,7 +124,8 @@ impl Component for App {
 impl App {
     fn open(&mut self, context: &Context<Self>, files: &[File]) {
         self.drag_depth = 0;
-        let added = self.state.add_files(files.iter().map(|file| (file.name(), file.size() as u64)));
+        let added =
+            self.state.add_files(files.iter().map(|file| (file.name(), file.size() as u64)));
         for (file, open) in files.iter().zip(added) {
             let id = open.id;
             let on_report =

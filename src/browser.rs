@@ -31,7 +31,8 @@ pub fn download(name: &str, text: &str, media_type: &str) {
 }
 
 pub fn file_of(name: &str, bytes: &[u8]) -> Option<File> {
-    File::new_with_u8_array_sequence(&js_sys::Array::of1(&js_sys::Uint8Array::from(bytes)), name).ok()
+    File::new_with_u8_array_sequence(&js_sys::Array::of1(&js_sys::Uint8Array::from(bytes)), name)
+        .ok()
 }
 
 pub fn describe(error: &JsValue) -> String {

@@ -53,7 +53,12 @@ impl Catalog {
             objects: vec![Object { info, problem: None }],
             names: vec![Name::new(&kernel.name).into()],
             layouts: vec![kernel.layout.clone().into()],
-            kernels: vec![Entry { object: 0, name: 0, layout: 0, wavefront_size: kernel.wavefront_size }],
+            kernels: vec![Entry {
+                object: 0,
+                name: 0,
+                layout: 0,
+                wavefront_size: kernel.wavefront_size,
+            }],
             read_to: 0,
         });
         catalog
@@ -115,7 +120,8 @@ impl Catalog {
         let wanted = like.target.as_deref();
         self.kernels_for(target).rev().max_by_key(|&kernel| {
             let entry = self.kernels[kernel];
-            let (name, own) = (&self.names[entry.name], self.objects[entry.object].info.target.as_deref());
+            let (name, own) =
+                (&self.names[entry.name], self.objects[entry.object].info.target.as_deref());
             (
                 name.demangled.name == like.name.demangled.name,
                 own.map(processor) == wanted.map(processor),

@@ -1,12 +1,22 @@
 //! The kernels that differ between two files, or two targets.
 
-use kernarg_core::diff::Item;
+use kernarg_core::diff::{Class, Item};
 use kernarg_render::diff::Report;
 
 use super::{Catalog, FileId, FileRef};
 
+/// One change, and the kernels that have it.
+pub struct Topic {
+    pub class: Class,
+    pub title: String,
+    pub extent: String,
+    /// Indices into the report's entries. A target that came or went has none.
+    pub entries: Vec<usize>,
+}
+
 pub struct Changes {
     pub report: Report,
+    pub topics: Vec<Topic>,
     files: [FileId; 2],
     targets: Option<[usize; 2]>,
     /// For each side, the kernel that each of the report's indices stands for.
@@ -32,13 +42,24 @@ impl Changes {
         if is_self || has_link || kernels.iter().all(|kernels| kernels.len() == 1) {
             return None;
         }
-        let [old, new] = [0, 1].map(|side| items(&catalogs[side], &kernels[side], targets.is_none()));
+        let [old, new] =
+            [0, 1].map(|side| items(&catalogs[side], &kernels[side], targets.is_none()));
         let report = Report::new(&old, &new);
-        Some(Self { report, files: files.map(|file| file.id), targets, kernels })
+        Some(Self {
+            topics: topics(&report),
+            report,
+            files: files.map(|file| file.id),
+            targets,
+            kernels,
+        })
     }
 
     pub fn is_of(&self, files: [&FileRef; 2], targets: Option<[usize; 2]>) -> bool {
         (self.files, self.targets) == (files.map(|file| file.id), targets)
+    }
+
+    pub fn first_entry(&self) -> Option<usize> {
+        self.topics.iter().find_map(|topic| topic.entries.first().copied())
     }
 
     pub fn kernels_of(&self, entry: usize) -> Option<[Option<usize>; 2]> {
@@ -46,6 +67,15 @@ impl Changes {
         let kernel = |side: usize, index: Option<usize>| Some(self.kernels[side][index?]);
         Some([kernel(0, entry.old), kernel(1, entry.new)])
     }
+}
+
+fn topics(report: &Report) -> Vec<Topic> {
+    let own = |topic: kernarg_render::diff::Topic| {
+        let kernels = topic.entries.iter().filter(|entry| !entry.is_whole_target);
+        let entries = kernels.filter_map(|entry| report.entries.element_offset(entry)).collect();
+        Topic { class: topic.class, extent: topic.extent(), title: topic.title, entries }
+    };
+    report.topics().into_iter().map(own).collect()
 }
 
 fn items<'a>(catalog: &'a Catalog, kernels: &[usize], with_targets: bool) -> Vec<Item<'a>> {

@@ -76,7 +76,7 @@ impl State {
         self.compare(panes);
         // Nobody chose the first kernel, so a change is of more interest.
         if id.kernel == 0 {
-            self.show_entry(0);
+            self.show_entry(self.changes.as_ref()?.first_entry()?);
         }
         Some(())
     }

@@ -50,7 +50,13 @@ impl FileRef {
 
     pub fn of_link(id: FileId, name: &str, catalog: Catalog, notes: Vec<String>) -> Self {
         let (catalog, notes, target) = (catalog.into(), notes.into(), Some(0).into());
-        Self(Rc::new(OpenFile { is_link: true, catalog, notes, target, ..OpenFile::named(id, name) }))
+        Self(Rc::new(OpenFile {
+            is_link: true,
+            catalog,
+            notes,
+            target,
+            ..OpenFile::named(id, name)
+        }))
     }
 }
 

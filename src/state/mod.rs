@@ -16,9 +16,9 @@ use yew::AttrValue;
 pub use catalog::{Catalog, Subject};
 pub use changes::Changes;
 pub use compare::{CompareAction, Comparing, Pane};
-pub use place::Place;
 pub use file::{FileId, FileRef};
 pub use listed::{KernelId, Listed, Section, Sort};
+pub use place::Place;
 
 use crate::worker::protocol::Report;
 

@@ -58,7 +58,7 @@ impl State {
         let mut link = Link::new(sides.next()?);
         link.second = sides.next();
         let last = usize::from(link.second.is_some());
-        link.selected = selected.map(|(side, part)| Selected::new(side.min(last), part));
+        link.selected = selected.map(|(side, part)| Selected { side: side.min(last), part });
         Some(link)
     }
 
@@ -75,9 +75,8 @@ impl State {
         };
         self.files.retain(|file| !file.is_link);
         let names: &[_] = if link.second.is_some() { &["Link, A", "Link, B"] } else { &["Link"] };
-        let sides = [&link.first].into_iter().chain(&link.second);
         let mut panes = Vec::new();
-        for (side, name) in sides.zip(names) {
+        for (side, name) in link.sides().zip(names) {
             let file = FileRef::of_link(self.next_id, name, Catalog::of_side(side), link.notes());
             panes.push(Pane::new(KernelId { file: file.id, kernel: 0 }));
             self.files.push(file);

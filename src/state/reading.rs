@@ -100,7 +100,10 @@ impl State {
 
     /// Two files that came together are compared once read, if they have a kernel in common.
     fn compare_pair(&mut self) {
-        let Some([Some(first), Some(second)]) = self.pair.map(|ids| ids.map(|id| self.file(id))) else { return };
+        let Some([Some(first), Some(second)]) = self.pair.map(|ids| ids.map(|id| self.file(id)))
+        else {
+            return;
+        };
         if first.is_read() && second.is_read() {
             let are_related = first.catalog.borrow().shares_a_name(&second.catalog.borrow());
             let panes = self.kernel.filter(|_| are_related).zip(Some(second.id));

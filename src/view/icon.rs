@@ -8,8 +8,7 @@ pub const CLOSE: &str = "M4 4l8 8M12 4l-8 8";
 pub const COPY: &str = "M6 6h7.5v7.5H6zM10 3.5v-1H2.5V10h1";
 pub const DOWNLOAD: &str = "M8 2v8.5M4.5 7 8 10.5 11.5 7M2.5 14h11";
 pub const FILE: &str = "M3.5 1.5h5.5l3.5 3.5v9.5h-9zM9 1.5V5h3.5";
-pub const LINK: &str =
-    "M6 10l4-4M7 4l1-1a3.5 3.5 0 0 1 5 5l-1 1M9 12l-1 1a3.5 3.5 0 0 1-5-5l1-1";
+pub const LINK: &str = "M6 10l4-4M7 4l1-1a3.5 3.5 0 0 1 5 5l-1 1M9 12l-1 1a3.5 3.5 0 0 1-5-5l1-1";
 pub const LIST: &str = "M2.5 4h11M2.5 8h11M2.5 12h11";
 pub const LOCK: &str = "M3.5 7h9v7h-9zM5.5 7V4.5a2.5 2.5 0 0 1 5 0V7";
 pub const MOON: &str = "M13.5 9.5A5.8 5.8 0 1 1 6.5 2.5a5.2 5.2 0 0 0 7 7z";

@@ -72,7 +72,8 @@ fn sources(state: &State, act: &Callback<Action>, choose_files: &Callback<()>) -
             let file = state.file_in_view()?;
             let id = file.id;
             let close = act.reform(move |_| Action::Close(id));
-            let pickers = html! { <>{ file_picker(state, file, act) }{ target_picker(file, act) }</> };
+            let pickers =
+                html! { <>{ file_picker(state, file, act) }{ target_picker(file, act) }</> };
             (pickers, Some(tool("close-file", "Close this file", icon::CLOSE, close)))
         }
         Screen::Compare => (compare::files(state, state.comparing?, act), None),

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use gloo::timers::callback::Timeout;
 use indexmap::{IndexMap, IndexSet};
 use js_sys::{Date, Uint8Array};
-use kernarg_core::{CodeObject, Found, Layout, Opened, Ruzstd, Source, Tally, Unit, Units};
+use kernarg_core::{CodeObject, Found, Kernel, Layout, Opened, Ruzstd, Source, Tally, Unit, Units};
+use kernarg_render::described::Described;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
@@ -32,19 +33,23 @@ pub fn serve() {
     let on_message = Closure::<dyn FnMut(_)>::new(move |message: MessageEvent| {
         match (message.data().dyn_into::<File>(), &reader) {
             (Ok(file), _) => {
-                list_slice(reader.insert(Rc::new(RefCell::new(Reader::new(file)))).clone())
+                let mut new = Reader::new(file);
+                match Described::read(new.source) {
+                    Ok(None) => list_slice(reader.insert(Rc::new(RefCell::new(new))).clone()),
+                    Ok(Some(described)) => new.list_described(&described),
+                    Err(reason) => send(&Report::Done(Err(reason))),
+                }
             }
-            (Err(number), Some(reader)) => {
+            (Err(number), reader) => {
                 let kernel = number.as_f64().unwrap_or_default() as usize;
-                let text = reader.borrow_mut().metadata(kernel);
-                send(&Report::Metadata {
-                    kernel,
-                    text: text.unwrap_or_else(|| {
+                let text = match reader {
+                    Some(reader) => (reader.borrow_mut().metadata(kernel)).unwrap_or_else(|| {
                         "The file changed since it was read. Open it again.".into()
                     }),
-                });
+                    None => "This file holds layouts only, and no raw metadata.".into(),
+                };
+                send(&Report::Metadata { kernel, text });
             }
-            (Err(_), None) => {}
         }
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
@@ -72,6 +77,7 @@ struct Reader {
     places: Vec<Place>,
     names: IndexMap<String, Rc<Name>>,
     layouts: IndexSet<Rc<Layout>>,
+    object_count: usize,
     kernel_count: usize,
     batch: Batch,
     /// The unit that metadata was last asked of: expanding a bundle again can take a second.
@@ -90,6 +96,7 @@ impl Reader {
             places: Vec::new(),
             names: IndexMap::new(),
             layouts: IndexSet::new(),
+            object_count: 0,
             kernel_count: 0,
             batch: Batch::default(),
             in_view: None,
@@ -126,9 +133,22 @@ impl Reader {
     fn list(&mut self, object: &CodeObject, place: Place) {
         let mut listing = object.kernels();
         object.load_preload(&mut listing.kernels);
-        self.tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
-        self.batch.objects.push(Object { info: object.info.clone(), problem: listing.problem });
-        for mut kernel in listing.kernels {
+        self.add(Object { info: object.info.clone(), problem: listing.problem }, listing.kernels);
+        self.places.push(place);
+    }
+
+    fn list_described(&mut self, described: &Described) {
+        for saved in described.objects().iter().cloned() {
+            self.add(Object { info: saved.info, problem: saved.problem }, saved.kernels);
+        }
+        self.flush();
+        send(&Report::Done(self.tally.verdict(self.source.size()).map(|_| described.notes())));
+    }
+
+    fn add(&mut self, object: Object, kernels: Vec<Kernel>) {
+        self.tally.object(!kernels.is_empty(), object.problem.as_ref());
+        self.batch.objects.push(object);
+        for mut kernel in kernels {
             let entry = self.names.entry(kernel.name);
             let name = entry.index();
             let known = entry.or_insert_with_key(|mangled| {
@@ -140,7 +160,7 @@ impl Reader {
                 self.batch.layouts.push(self.layouts[layout].clone());
             }
             self.batch.kernels.push(Entry {
-                object: self.places.len(),
+                object: self.object_count,
                 name,
                 layout,
                 wavefront_size: kernel.wavefront_size,
@@ -151,7 +171,7 @@ impl Reader {
                 self.flush();
             }
         }
-        self.places.push(place);
+        self.object_count += 1;
     }
 
     fn flush(&mut self) {

@@ -24,7 +24,7 @@ fn two_files(browser: Browser) {
     for pane in ["a", "b"] {
         Diagram::measure(&page, &format!(".pane.{pane} svg[data-kernel]")).assert_in_place();
     }
-    page.click(".differences tr.field");
+    page.click(".differences tr.field td");
     eventually(|| offsets(&page, "svg[data-kernel] .selected"), [56, 56 + 40]);
     page.click("button.swap");
     eventually(|| offsets(&page, HOSTCALL), [56 + 80, 56 + 24]);
@@ -43,7 +43,7 @@ fn two_libraries(browser: Browser) {
     ]);
     eventually(|| page.count("button.change"), 3);
     assert!(!page.text(".changes").contains("steady"));
-    let names = page.each::<String>("button.change b", "e.textContent");
+    let names = page.each::<String>("button.change", "e.textContent");
     for (name, drawn) in [("grows", 2), ("leaves", 1), ("comes", 1)] {
         page.click_nth("button.change", names.iter().position(|listed| listed == name).unwrap());
         eventually(|| kernels(&page), vec![name; drawn]);

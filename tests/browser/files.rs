@@ -91,7 +91,7 @@ fn names_stay_text(browser: Browser) {
     let page = Page::open(browser);
     page.upload(&[page.file(file, &code_object(GFX942, [kernel(name, 16)]))]);
     page.wait_for_kernel(name);
-    page.click("table.fields tr[data-part]");
+    page.click("table.fields tr[data-part] td");
     page.wait_for_text("table.fields", name);
     page.wait_for_text(".card", name);
     page.wait_for_text("select.file", file);

@@ -3,9 +3,7 @@
 use serde_json::json;
 
 use crate::harness::diagram::Diagram;
-use crate::harness::inputs::{
-    GFX942, PADDED, PADDED_SIZE, code_object, fixture, kernel, sample,
-};
+use crate::harness::inputs::{GFX942, PADDED, PADDED_SIZE, code_object, fixture, kernel, sample};
 use crate::harness::{Browser, Page, eventually};
 
 in_both_browsers!(
@@ -123,7 +121,8 @@ fn exports(browser: Browser) {
     page.click(".export > button");
     let export = |index: usize| page.copied_by(&format!(".export-row:nth-child({index}) .copy"));
     assert!(export(1).contains(&page.address()), "the Markdown holds the link");
-    for (index, text) in [(2, "data-offset=\"24\""), (4, "offsetof"), (5, "repr(C"), (6, "ctypes")] {
+    for (index, text) in [(2, "data-offset=\"24\""), (4, "offsetof"), (5, "repr(C"), (6, "ctypes")]
+    {
         assert!(export(index).contains(text), "export {index} lacks {text}");
     }
     let (json, svg) = (export(3), export(2));

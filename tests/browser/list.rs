@@ -55,7 +55,7 @@ fn hundred_thousand_kernels(browser: Browser) {
     page.click_nth(OPTION, page.count(OPTION) - 1);
     page.wait_for_kernel("k99999");
 
-    page.tab_to("[role=listbox]");
+    // The click left the focus on the list.
     for (key, name) in [(Key::Home, "k00000"), (Key::End, "k99999")] {
         page.press(key);
         page.wait_for_kernel(name);

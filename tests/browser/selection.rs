@@ -30,7 +30,9 @@ fn is_shared(browser: Browser) {
     page.wait_for_kernel("k");
     let fields = [(16, "block_count_x"), (56, "global_offset_x"), (80, "grid_dims")];
     for (view, (offset, name)) in VIEWS.into_iter().zip(fields) {
-        page.click(&format!("{view}[data-part='{}']", part_at(&page, offset)));
+        // Firefox's driver cannot click a row, only a cell.
+        let cell = if view.ends_with("tr") { " td" } else { "" };
+        page.click(&format!("{view}[data-part='{}']{cell}", part_at(&page, offset)));
         assert_selected(&page, offset);
         page.wait_for_text(".card", name);
     }

@@ -8,14 +8,11 @@ use std::path::Path;
 use kernarg_core::abi::Abi;
 use kernarg_core::link::{self, Link};
 use kernarg_core::{Source, limits};
-use kernarg_render::json::{self, SavedObject};
+use kernarg_render::described::Described;
 use kernarg_render::plain;
 
 use crate::failure::Failure;
 use crate::output;
-
-/// How much of a file is read to tell text from a binary.
-const HEAD_SIZE: u64 = 1024;
 
 pub struct Input {
     /// What messages call it.
@@ -25,11 +22,6 @@ pub struct Input {
     pub described: Option<Described>,
     /// The version that its layouts are projected to as they are read.
     pub view_as: Option<Abi>,
-}
-
-pub enum Described {
-    Link(Box<Link>),
-    Saved(Vec<SavedObject>),
 }
 
 impl Input {
@@ -46,9 +38,10 @@ impl Input {
             (path.display().to_string(), open_path(path))
         };
         let source = source.map_err(|cause| Failure::of_input(&name, cause))?;
-        let described = describe(&*source).map_err(|cause| Failure::of_input(&name, cause))?;
+        let described =
+            Described::read(&*source).map_err(|cause| Failure::of_input(&name, cause))?;
         let input = Self { name, source, described, view_as: None };
-        for note in input.link().into_iter().flat_map(Link::notes) {
+        for note in input.described.iter().flat_map(Described::notes) {
             output::note(&format!("{}: {note}", input.name), &[]);
         }
         Ok(input)
@@ -65,28 +58,6 @@ impl Input {
     pub fn failure(&self, cause: impl std::fmt::Display) -> Failure {
         Failure::of_input(&self.name, cause)
     }
-}
-
-fn describe(source: &dyn Source) -> Result<Option<Described>, String> {
-    let size = source.size();
-    let head = source.read(0, size.min(HEAD_SIZE) as usize)?;
-    if json::is_saved(&head) {
-        limits::SAVED_SIZE.check(size).map_err(|cause| cause.to_string())?;
-        return Ok(Some(Described::Saved(json::read(&source.read(0, size as usize)?)?)));
-    }
-    if size > limits::LINK_TEXT.max || encoding_rs::UTF_8.decode(&head).0.contains('\0') {
-        return Ok(None);
-    }
-    let bytes = source.read(0, size as usize)?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    // Assembly may quote a link in a comment.
-    let is_assembly =
-        text.contains(".amdgpu_metadata") || text.contains(".amd_amdgpu_hsa_metadata");
-    if is_assembly || !link::is_link(&text) {
-        return Ok(None);
-    }
-    let link = Link::parse(&text).map_err(|error| error.to_string())?;
-    Ok(Some(Described::Link(Box::new(link))))
 }
 
 fn is_address(path: &Path) -> bool {

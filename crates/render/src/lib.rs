@@ -1,6 +1,7 @@
 //! Draws layouts. The terminal, the page and exported SVG share one geometry and one set of words.
 
 pub mod describe;
+pub mod described;
 pub mod diagram;
 pub mod diff;
 pub mod export;

@@ -1,14 +1,14 @@
 use std::rc::Rc;
 
-use kernarg_render::diff::Entry;
-use kernarg_render::plain::{count, fit, fit_middle, thousands};
+use kernarg_render::plain::{fit, fit_middle, thousands};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::state::{Changes, CompareAction};
 use crate::view::icon::{self, icon};
 
-const PAGE: usize = 200;
+const FIRST_KERNELS: usize = 4;
+const PAGE: usize = 100;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -21,37 +21,24 @@ pub struct Props {
 pub fn ChangeList(Props { changes, chosen, act }: &Props) -> Html {
     let (filter, shown) = (use_state(String::new), use_state(|| PAGE));
     let wanted = filter.to_lowercase();
-    let entries = changes.report.entries.iter().enumerate();
-    let matching: Vec<_> = entries
-        .filter(|(_, entry)| wanted.is_empty() || entry.kernel.to_lowercase().contains(&wanted))
+    let is_wanted = |&entry: &usize| {
+        wanted.is_empty() || changes.report.entries[entry].kernel.to_lowercase().contains(&wanted)
+    };
+    let topics: Vec<_> = (changes.topics.iter().enumerate())
+        .map(|(index, topic)| {
+            (index, Vec::from_iter(topic.entries.iter().copied().filter(is_wanted)))
+        })
+        .filter(|(_, entries)| wanted.is_empty() || !entries.is_empty())
         .collect();
-    let row = |&(index, entry): &(usize, &Entry)| {
-        let targets = match &entry.targets[..] {
-            [] => String::new(),
-            [target] => fit(target, 20),
-            targets => count(targets.len(), "target"),
-        };
-        html! {
-            <button type="button" class="change" aria-current={(*chosen == Some(index)).to_string()}
-                onclick={act.reform(move |_| CompareAction::Entry(index))}>
-                <b title={fit(&entry.kernel, 600)}>{ fit_middle(&entry.kernel, 64) }</b>
-                <span class="message">{ fit(&entry.message, 240) }</span>
-                <span>
-                    <span class={classes!("badge", entry.class.name())}>{ entry.class.name() }</span>
-                    <span title={entry.targets.join(", ")}>{ targets }</span>
-                </span>
-            </button>
-        }
-    };
-    let set_filter = filter.setter();
+    let more = more(topics.len(), &shown);
+    let setter = filter.setter();
     let oninput = move |event: InputEvent| {
-        set_filter.set(event.target_unchecked_into::<HtmlInputElement>().value())
+        setter.set(event.target_unchecked_into::<HtmlInputElement>().value())
     };
-    let (hidden, more) = (matching.len().saturating_sub(*shown), shown.clone());
     html! {
         <nav class="kernel-list changes" aria-label="Changes">
             <p class="summary">{ changes.report.summary() }</p>
-            if !changes.report.entries.is_empty() {
+            if !changes.topics.is_empty() {
                 <label class="search">
                     { icon(icon::SEARCH) }
                     <input type="text" aria-label="Filter changes" placeholder="Filter by kernel"
@@ -59,13 +46,55 @@ pub fn ChangeList(Props { changes, chosen, act }: &Props) -> Html {
                 </label>
             }
             <div class="kernel-scroll">
-                { for matching.iter().take(*shown).map(row) }
-                if hidden > 0 {
-                    <button type="button" class="link" onclick={move |_| more.set(*more + PAGE)}>
-                        { format!("Show more: {} left", thousands(hidden)) }
-                    </button>
+                for (topic, entries) in topics.into_iter().take(*shown) {
+                    <TopicView key={topic} {changes} {topic} {entries} chosen={*chosen} {act} />
                 }
+                { more }
             </div>
         </nav>
+    }
+}
+
+fn more(total: usize, shown: &UseStateHandle<usize>) -> Option<Html> {
+    let (hidden, shown) = (total.checked_sub(**shown).filter(|&left| left > 0)?, shown.clone());
+    Some(html! {
+        <button type="button" class="link" onclick={move |_| shown.set(*shown + PAGE)}>
+            { format!("{} more", thousands(hidden)) }
+        </button>
+    })
+}
+
+#[derive(PartialEq, Properties)]
+struct TopicProps {
+    changes: Rc<Changes>,
+    topic: usize,
+    entries: Vec<usize>,
+    chosen: Option<usize>,
+    act: Callback<CompareAction>,
+}
+
+#[component]
+fn TopicView(TopicProps { changes, topic, entries, chosen, act }: &TopicProps) -> Html {
+    let (topic, shown) = (&changes.topics[*topic], use_state(|| FIRST_KERNELS));
+    let row = |&index: &usize| {
+        let entry = &changes.report.entries[index];
+        html! {
+            <button type="button" class="change" aria-current={(*chosen == Some(index)).to_string()}
+                title={format!("{}\n{}", fit(&entry.kernel, 600), entry.message)}
+                onclick={act.reform(move |_| CompareAction::Entry(index))}>
+                { fit_middle(&entry.kernel, 66) }
+            </button>
+        }
+    };
+    html! {
+        <div class="topic">
+            <p>
+                <span class={classes!("badge", topic.class.name())}>{ topic.class.name() }</span>
+                { fit(&topic.title, 400) }
+            </p>
+            if !entries.is_empty() { <p class="extent">{ &topic.extent }</p> }
+            { for entries.iter().take(*shown).map(row) }
+            { more(entries.len(), &shown) }
+        </div>
     }
 }

@@ -16,7 +16,8 @@ pub use pickers::files;
 
 pub fn compare(state: &State, comparing: Comparing, act: &Callback<Action>) -> Html {
     let act = act.reform(Action::Compare);
-    let mut files: Vec<_> = comparing.panes.iter().filter_map(|pane| state.file(pane.file)).collect();
+    let mut files: Vec<_> =
+        comparing.panes.iter().filter_map(|pane| state.file(pane.file)).collect();
     files.dedup_by(|a, b| a.id == b.id || a.is_link && b.is_link);
     let notices: Html = files.into_iter().map(notices::problems).collect();
     let subjects = comparing.panes.map(|pane| state.subject_in(pane));

@@ -12,7 +12,8 @@ pub fn table(
 ) -> Html {
     let draw = |row: &Row| {
         let args = [row.old_arg, row.new_arg];
-        let is_selected = args.iter().zip(selected).any(|(arg, wanted)| arg.is_some() && *arg == wanted);
+        let is_selected =
+            args.iter().zip(selected).any(|(arg, wanted)| arg.is_some() && *arg == wanted);
         let field = (0..2).find_map(|side| Some((side, args[side]?)));
         let swatch = row.label.as_ref().map(|label| svg::swatch(label.family(), label.role, 14.0));
         let is_number = row.mark.starts_with(|c: char| c.is_ascii_digit());

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use kernarg_core::{Kernel, ObjectInfo, Problem};
+use kernarg_render::described::Described;
 
 use super::names::Names;
 use super::unit::Item;
 use super::{Entry, Object};
-use crate::input::Described;
 use crate::selection::Selection;
 
 pub fn walk<B>(
@@ -16,17 +16,10 @@ pub fn walk<B>(
     mut visit: impl FnMut(Item) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     let reader = Reader { selection, names: Names::default() };
-    match described {
-        Described::Link(link) => link.sides().enumerate().try_for_each(|(index, side)| {
-            let mut info = ObjectInfo::default();
-            (info.target, info.version) = (side.target.clone(), side.kernel.layout.version);
-            visit(reader.read(index, info, None, std::slice::from_ref(&side.kernel)))
-        }),
-        Described::Saved(objects) => objects.iter().try_for_each(|saved| {
-            let (info, problem) = (saved.info.clone(), saved.problem.clone());
-            visit(reader.read(saved.index, info, problem, &saved.kernels))
-        }),
-    }
+    described.objects().iter().try_for_each(|saved| {
+        let (info, problem) = (saved.info.clone(), saved.problem.clone());
+        visit(reader.read(saved.index, info, problem, &saved.kernels))
+    })
 }
 
 struct Reader<'a> {

@@ -1,0 +1,62 @@
+//! Inputs that describe layouts and hold no binary: a link, or saved JSON.
+
+use std::borrow::Cow;
+
+use kernarg_core::link::{self, Link};
+use kernarg_core::{ObjectInfo, Source, limits};
+
+use crate::saved::{self, SavedObject};
+
+/// How much of a file is read to tell text from a binary.
+const HEAD_SIZE: u64 = 1024;
+
+#[non_exhaustive]
+pub enum Described {
+    Link(Box<Link>),
+    Saved(Vec<SavedObject>),
+}
+
+impl Described {
+    /// `None` for a binary or assembly.
+    pub fn read(source: &dyn Source) -> Result<Option<Self>, String> {
+        let size = source.size();
+        let head = source.read(0, size.min(HEAD_SIZE) as usize)?;
+        if saved::is_saved(&head) {
+            limits::SAVED_SIZE.check(size).map_err(|cause| cause.to_string())?;
+            return Ok(Some(Self::Saved(saved::read(&source.read(0, size as usize)?)?)));
+        }
+        if size > limits::LINK_TEXT.max || encoding_rs::UTF_8.decode(&head).0.contains('\0') {
+            return Ok(None);
+        }
+        let bytes = source.read(0, size as usize)?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        // Assembly may quote a link in a comment.
+        let is_assembly =
+            text.contains(".amdgpu_metadata") || text.contains(".amd_amdgpu_hsa_metadata");
+        if is_assembly || !link::is_link(&text) {
+            return Ok(None);
+        }
+        let link = Link::parse(&text).map_err(|error| error.to_string())?;
+        Ok(Some(Self::Link(Box::new(link))))
+    }
+
+    /// A comparison reads as two code objects.
+    pub fn objects(&self) -> Cow<'_, [SavedObject]> {
+        let object = |(index, side): (usize, &link::Side)| {
+            let mut info = ObjectInfo::default();
+            (info.target, info.version) = (side.target.clone(), side.kernel.layout.version);
+            SavedObject { index, info, problem: None, kernels: vec![side.kernel.clone()] }
+        };
+        match self {
+            Self::Link(link) => link.sides().enumerate().map(object).collect(),
+            Self::Saved(objects) => objects.into(),
+        }
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        match self {
+            Self::Link(link) => link.notes(),
+            Self::Saved(_) => Vec::new(),
+        }
+    }
+}

@@ -92,6 +92,9 @@ impl Args {
         let [old, new] = compared.items();
         let items = [&old[..], &new[..]];
         let mut out = output::stdout();
+        if let Some(note) = diff::projection_note(items) {
+            output::note(&note, &[]);
+        }
         match self.format {
             Format::Text if report.entries.is_empty() => output::note(&report.summary(), &[]),
             Format::Text => {

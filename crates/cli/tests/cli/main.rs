@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod corpus;
+mod diff;
+mod diff_report;
 mod formats;
 mod hostile_names;
 mod selection;

@@ -4,6 +4,7 @@ mod assembly;
 mod bad_input;
 mod containers;
 mod damage;
+mod diff;
 mod gaps;
 mod implicit;
 mod names;

@@ -25,7 +25,9 @@ pub fn markdown(old: &Side, new: &Side, url: Option<&str>) -> String {
     let [from, to] = [old, new].map(|side| {
         let layout = &side.kernel.layout;
         let target = side.target.as_deref().map(|target| name(target) + ", ").unwrap_or_default();
-        format!("{target}{}, {} bytes", describe::version(layout.version), layout.size())
+        let projected = layout.projected_from.map(|from| format!(" (projected from v{from})"));
+        let version = describe::version(layout.version) + &projected.unwrap_or_default();
+        format!("{target}{version}, {} bytes", layout.size())
     });
     let mut page = format!("### {title}\n\nOld: {from}. New: {to}.\n\n");
     let link = link("Open this comparison in Kernarg", url).map(|link| format!("{link}\n"));
@@ -42,10 +44,12 @@ pub fn report_markdown(
     url: impl Fn(&Entry) -> Option<String>,
 ) -> String {
     let mut page = format!("### Kernel ABI\n\n{}\n\n", report.summary());
+    page.extend(super::projection_note(items).map(|note| format!("{note}\n\n")));
     let (mut class, mut left_out) = (None, 0);
     for topic in report.topics() {
-        let section = (left_out == 0).then(|| of_topic(&topic, &url));
-        match section.filter(|section| page.len() + section.len() <= BUDGET) {
+        let urls: [&dyn Fn(&Entry) -> Option<String>; 2] = [&url, &|_| None];
+        let mut sections = urls.iter().filter(|_| left_out == 0).map(|url| of_topic(&topic, url));
+        match sections.find(|section| page.len() + section.len() <= BUDGET) {
             Some(section) => {
                 if class.replace(topic.class) != Some(topic.class) {
                     page = format!("{}\n\n#### {}\n\n", page.trim_end(), heading(topic.class));

@@ -13,7 +13,7 @@ mod verdict;
 
 pub use json::json;
 pub use markdown::{markdown, report_markdown};
-pub use report::{Entry, Report};
+pub use report::{Entry, Report, projection_note};
 pub use rows::{Row, counts, rows};
 pub use text::text;
 pub use topics::Topic;

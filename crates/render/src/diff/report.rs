@@ -133,3 +133,15 @@ fn with_symbol(message: Message, old: &Item, new: &Item) -> Message {
         Some(class) => message.with(class, "symbol changed".into(), "symbol changed"),
     }
 }
+
+/// A warning for the reader, if either side was not compiled as it stands.
+pub fn projection_note(items: [&[Item]; 2]) -> Option<String> {
+    let has_any = |items: &[Item]| items.iter().any(|item| item.layout.projected_from.is_some());
+    let subject = match items.map(has_any) {
+        [false, false] => return None,
+        [true, false] => "The old side is a projection",
+        [false, true] => "The new side is a projection",
+        [true, true] => "Both sides are projections",
+    };
+    Some(format!("{subject}: a real recompile can add or drop the whole implicit block."))
+}

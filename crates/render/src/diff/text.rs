@@ -65,7 +65,9 @@ fn in_brief(out: &mut impl Write, topics: &[Topic]) -> io::Result<bool> {
             indented(out, &format!("{}:", topic.extent()))?;
         }
         for (name, entries) in families.iter().take(MOST_FAMILIES) {
-            let times = if entries.len() > 1 { format!(" ×{}", entries.len()) } else { "".into() };
+            let times =
+                (entries.len() > 1).then(|| format!(" ×{}", plain::thousands(entries.len())));
+            let times = times.unwrap_or_default();
             let name = fit_middle(name, COLUMNS - INDENT - 2 - plain::width(&times));
             writeln!(out, "{:INDENT$}  {name}{times}", "")?;
         }

@@ -35,7 +35,9 @@ impl File {
     pub fn library<T: AsRef<str>>(kernels: impl IntoIterator<Item = (T, T, u32)>) -> Self {
         let object = |(target, name, size): (T, T, u32)| {
             let args = json!([{"offset": 0, "size": size, "value_kind": "by_value"}]);
-            let kernel = json!({"name": name.as_ref(), "kernarg_size": size, "kernarg_align": 8, "args": args});
+            let kernel = json!({
+                "name": name.as_ref(), "kernarg_size": size, "kernarg_align": 8, "args": args
+            });
             json!({"target": target.as_ref(), "version": 5, "kernels": [kernel]})
         };
         let objects: Vec<_> = kernels.into_iter().map(object).collect();

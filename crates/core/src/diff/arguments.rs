@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Compact, Replace, myers};
 
 use super::differ;
 use super::matching::{Matching, Sides, groups};
@@ -79,7 +80,10 @@ impl<'a> Pairing<'a> {
     /// Pairs what the sequences have in common, then tries each stretch between with less to go on.
     fn align(&mut self, sides: &Sides, likeness: Likeness) {
         let [old, new] = self.tokens(sides, likeness);
-        for op in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        // `capture_diff_slices` would bring every other algorithm into the page.
+        let mut hook = Compact::new(Replace::new(Capture::new()), &old, &new);
+        let Ok(()) = myers::diff(&mut hook, &old, 0..old.len(), &new, 0..new.len());
+        for op in hook.into_inner().into_inner().into_ops() {
             let (tag, old, new) = op.as_tag_tuple();
             let run = self.matching.single(&[sides[0][old].into(), sides[1][new].into()]);
             match (tag, likeness) {

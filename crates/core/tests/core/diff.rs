@@ -84,7 +84,8 @@ fn types_say_which_of_several_pointers_is_new() {
 #[test]
 fn only_what_both_sides_say_can_differ() {
     let known = support::layout("mixed-v5.co");
-    let edits: [(fn(&mut Layout), _); 7] = [
+    type Edit = fn(&mut Layout);
+    let edits: [(Edit, _); 7] = [
         (|layout| layout.version = Some(6), None),
         (|layout| layout.declared_size = None, None),
         (|layout| layout.align = None, None),

@@ -47,8 +47,8 @@ pub fn report_markdown(
     page.extend(super::projection_note(items).map(|note| format!("{note}\n\n")));
     let (mut class, mut left_out) = (None, 0);
     for topic in report.topics() {
-        let urls: [&dyn Fn(&Entry) -> Option<String>; 2] = [&url, &|_| None];
-        let mut sections = urls.iter().filter(|_| left_out == 0).map(|url| of_topic(&topic, url));
+        let with = |links: bool| of_topic(&topic, &|entry| links.then(|| url(entry)).flatten());
+        let mut sections = [true, false].into_iter().filter(|_| left_out == 0).map(with);
         match sections.find(|section| page.len() + section.len() <= BUDGET) {
             Some(section) => {
                 if class.replace(topic.class) != Some(topic.class) {

@@ -29,7 +29,9 @@ pub fn ByteDiagram(props: &Props) -> Html {
     let mut view = View::default();
     (view.width, view.selected, view.interactive) =
         (browser::use_width(&element, view.width), props.selected, true);
-    view.marks = props.marks.clone();
+    if props.marks.is_some() {
+        (view.marks, view.row_height) = (props.marks.clone(), 30.0);
+    }
 
     // Folds opened in another layout do not count.
     let opened = use_state(|| (props.layout.clone(), Vec::new()));

@@ -79,7 +79,7 @@ fn damage_is_named_and_never_drawn(browser: Browser) {
     edited.replace_range(20..21, if &whole[20..21] == "A" { "B" } else { "A" });
     for (bad, cause) in [
         (&whole[..whole.len() - 9], "cut"),
-        (&edited, "changed"),
+        (&edited, "edited"),
         (&whole.replacen("k1.", "k2.", 1), "newer"),
     ] {
         page.run::<()>("location.hash = arguments[0]", json!([bad]));

@@ -45,7 +45,8 @@ pub fn of_pane(state: &State, side: usize, pane: Pane, act: &Callback<CompareAct
     let subject = pane.kernel.map(|kernel| catalog.subject(kernel));
     let name =
         subject.as_ref().map_or("Choose a kernel", |subject| subject.name.demangled.split().1);
-    let face = html! { <span class="choice">{ fit_middle(name, 28) }</span> };
+    let name = fit_middle(name, 28);
+    let face = html! { <span class="choice">{ &name }</span> };
 
     let target = pane.kernel.map(|kernel| catalog.target_of(kernel));
     let targets = catalog.targets.iter().enumerate().filter(|(_, (_, kernels))| **kernels > 0);
@@ -56,7 +57,7 @@ pub fn of_pane(state: &State, side: usize, pane: Pane, act: &Callback<CompareAct
     let options: Vec<_> = names.iter().map(|name| (name.clone(), name.clone())).collect();
     html! {
         <>
-            <Menu class="kernel-chooser" name={format!("Kernel {letter}")} {face}>
+            <Menu class="kernel-chooser" name={format!("Kernel {letter}: {name}")} {face}>
                 <KernelChooser file={file.clone()} {target}
                     on_choose={act.reform(move |kernel| CompareAction::Kernel(side, kernel))} />
             </Menu>

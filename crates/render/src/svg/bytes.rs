@@ -35,7 +35,8 @@ impl Default for View {
 /// Draws the diagram of the kernel called `name` in its metadata.
 pub fn bytes(name: &str, diagram: &Diagram, view: &View) -> Node {
     let left = 44.0 + SMALL_CHAR * (hex(diagram.layout.extent()).len() - 5) as f32;
-    let shows_block_offsets = diagram.block.is_some() && view.width >= 480.0;
+    let shows_block_offsets =
+        diagram.block.is_some() && view.width >= 480.0 && view.marks.is_none();
     let least_right = if shows_block_offsets { 34.0 } else { 2.0 };
     let cell =
         ((view.width - left - least_right) / ROW_BYTES as f32).floor().clamp(16.0, FULL_CELL);

@@ -6,6 +6,7 @@ mod diff;
 mod diff_report;
 mod formats;
 mod hostile_names;
+mod link_corpus;
 mod selection;
 mod streams;
 mod support;

@@ -2,6 +2,26 @@
 
 /// Frozen: to change one byte is to break every link. `\xff` ends a text, as it does in a link.
 pub const DICTIONARY: &[u8] = b"\
+    accumulator_activation_address_aligned_allocation_amplitude_argmax_atomic_average_axis_\
+    backend_barrier_bitmap_boundary_broadcast_bucket_bytes_candidate_capacity_causal_center_\
+    checksum_chunk_cluster_coefficient_color_compact_complex_component_compress_compute_\
+    condition_constant_context_control_convert_convolution_coordinates_counter_current_\
+    decode_delta_density_descriptor_destination_device_diagonal_dimension_direction_dispatch_\
+    distance_distribution_dropout_dynamic_edges_embedding_enable_encode_energy_error_expert_\
+    exponent_extent_factor_feature_field_first_force_format_frame_frequency_function_gather_\
+    general_generate_global_gradient_graph_handle_hidden_histogram_horizontal_identity_image_\
+    initial_inner_instance_intermediate_interpolate_inverse_iteration_label_lambda_launch_\
+    layout_leading_learning_left_level_limit_linear_local_logits_lookup_lower_magnitude_\
+    material_maximum_mean_memory_merge_minimum_momentum_multiply_neighbor_normalized_number_of_\
+    operand_operation_option_order_origin_outer_packed_paged_parallel_partial_particle_\
+    partition_pattern_permutation_persistent_pipeline_pixel_pointer_points_pooling_position_\
+    precision_prefix_pressure_previous_primary_probability_process_product_projection_random_\
+    range_ratio_reduction_reference_region_residual_resolution_reverse_right_rotary_running_\
+    sample_scalar_scaling_scatter_second_segment_select_sequence_shape_shared_shift_signal_\
+    simulation_slice_solver_sparse_spatial_split_stage_static_status_stencil_storage_stream_\
+    structure_surface_target_temperature_temporary_texture_thread_threshold_tolerance_\
+    transform_triangle_update_upper_variance_velocity_vertex_vertical_volume_window_with_\
+    workgroup_zero_point_\
     __omp_offloading_.intern.__amd_rocclr_triton_attention_forward_backward_softmax_layer_norm_\
     quantize_transpose_reduce_scan_sort_gemm_matmul_conv_fused_elementwise_vectorized_\
     Cijk_Ailk_Bljk_Cijk_Alik_Bjlk_\

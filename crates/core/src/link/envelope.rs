@@ -4,7 +4,8 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use miniz_oxide::deflate::core::{
-    CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params,
+    CompressionStrategy, CompressorOxide, TDEFLFlush, compress_to_output,
+    create_comp_flags_from_zip_params,
 };
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
@@ -21,7 +22,12 @@ const HEAD: usize = 8;
 /// The payload for `sections`.
 pub fn seal(sections: &[u8]) -> Result<String, Error> {
     limits::LINK_EXPANDED.check(sections.len() as u64)?;
-    let mut stream = deflate(sections);
+    // Short matches far back cost more than they save, unless the text repeats itself.
+    let [mut stream, filtered] = [CompressionStrategy::Default, CompressionStrategy::Filtered]
+        .map(|strategy| deflate(sections, strategy));
+    if filtered.len() < stream.len() {
+        stream = filtered;
+    }
     // Markdown leaves a last `_` out of a link, so the payload must not end in a sign.
     if stream.last().is_some_and(|last| last & 0x3f >= 62) {
         stream.push(0);
@@ -55,9 +61,9 @@ pub fn unseal(payload: &[u8]) -> Option<Vec<u8>> {
 
 /// `miniz_oxide` takes no preset dictionary. Compressing it first, and dropping that output at a
 /// byte boundary, gives the same stream.
-fn deflate(sections: &[u8]) -> Vec<u8> {
+fn deflate(sections: &[u8], strategy: CompressionStrategy) -> Vec<u8> {
     let (best, raw) = (10, -15);
-    let flags = create_comp_flags_from_zip_params(best, raw, 0);
+    let flags = create_comp_flags_from_zip_params(best, raw, strategy as i32);
     let (mut compressor, mut stream) = (Box::new(CompressorOxide::new(flags)), Vec::new());
     compress_to_output(&mut compressor, DICTIONARY, TDEFLFlush::Sync, |_| true);
     compress_to_output(&mut compressor, sections, TDEFLFlush::Finish, |bytes| {

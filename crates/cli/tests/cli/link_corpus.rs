@@ -1,0 +1,66 @@
+//! Every shipped kernel survives a link and saved JSON.
+
+use std::collections::HashSet;
+
+use kernarg_core::link::{Link, Side};
+use kernarg_core::names::Demangled;
+use kernarg_core::{Found, Ruzstd, Units};
+use kernarg_render::json;
+
+use crate::corpus::each_file;
+use crate::support::run;
+
+#[test]
+fn every_corpus_layout_survives_a_link_within_its_budget_and_saved_json() {
+    let (mut seen, mut most_args) = (HashSet::new(), 0);
+    let has_corpus = each_file(|name, path, _| {
+        let sides = sides(&std::fs::read(path).unwrap());
+        if !sides.is_empty() {
+            check_saved(name, path, &sides);
+        }
+        for side in sides {
+            most_args = most_args.max(side.kernel.layout.args.len());
+            if seen.insert((side.kernel.name.clone(), side.kernel.layout.clone())) {
+                check_link(name, side);
+            }
+        }
+    });
+    assert!(!has_corpus || most_args >= 158, "the corpus lacks its largest kernel");
+}
+
+fn sides(file: &Vec<u8>) -> Vec<Side> {
+    let mut sides = Vec::new();
+    for unit in Units::new(file) {
+        for found in unit.open(file, &mut Ruzstd::default()).contents(file) {
+            let Found::Object(object) = found else { continue };
+            let mut kernels = object.kernels().kernels;
+            object.load_preload(&mut kernels);
+            for mut kernel in kernels {
+                Demangled::new(&kernel.name).label(&mut kernel.layout);
+                sides.push(Side::new(kernel, object.info.target.clone()));
+            }
+        }
+    }
+    sides
+}
+
+fn check_link(file: &str, side: Side) {
+    let (name, args) = (side.kernel.name.clone(), side.kernel.layout.explicit_args().count());
+    let link = Link::new(side);
+    let fragment = link.fragment().unwrap();
+    assert_eq!(Link::parse(&fragment), Ok(link), "{file}: {name}");
+    let budget = if args <= 30 && name.len() <= 200 { 600 } else { 2000 };
+    let length = fragment.len() - "k1.".len();
+    println!("LEN {length} {args} {} {file}", name.len());
+    assert!(length <= budget, "{file}: {name} takes {length} characters");
+}
+
+fn check_saved(file: &str, path: &str, sides: &[Side]) {
+    let shown = run(&["show", path, "--format", "json"]).ok().stdout;
+    let objects = json::read(shown.as_bytes()).unwrap();
+    let saved = objects.iter().flat_map(|object| {
+        object.kernels.iter().map(|kernel| (&object.info.target, &kernel.name, &kernel.layout))
+    });
+    let read = sides.iter().map(|side| (&side.target, &side.kernel.name, &side.kernel.layout));
+    assert!(saved.eq(read), "{file}");
+}

@@ -7,6 +7,8 @@ mod diff_report;
 mod formats;
 mod hostile_names;
 mod link_corpus;
+mod links;
+mod saved;
 mod selection;
 mod streams;
 mod support;

@@ -47,3 +47,8 @@ pub const DICTIONARY: &[u8] = b"\
     \x03global\xff\x14\x03global\xff\x14\x1e\x1f\x20\x14\x14\x14\x14\
     \x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x00\x10\x1e\x1f\x20\x21\x00\x08\x23\x24\x25\x26\x27\
     \x00\x50\x2b";
+
+#[test]
+fn the_dictionary_is_the_one_that_links_were_made_with() {
+    assert_eq!((DICTIONARY.len(), crc32fast::hash(DICTIONARY)), (3209, 0xea027ba5));
+}

@@ -56,7 +56,6 @@ fn kernel(name: &str, arg_names: impl Iterator<Item = String>) -> Kernel {
 fn assert_fits(kernel: Kernel) {
     let link = Link::new(Side::new(kernel, Some("gfx942:sramecc+:xnack-".into())));
     let fragment = link.fragment().unwrap();
-    println!("LEN {}", fragment.len() - 3);
     assert!(fragment.len() - "k1.".len() <= 600, "{} characters", fragment.len());
     assert_eq!(Link::parse(&fragment), Ok(link));
 }

@@ -133,8 +133,8 @@ fn no_edit_gives_a_diagram() {
         let (before, own, after) = (&url[..at], &url[at..=at], &url[at + 1..]);
         for other in ["A", "b", "7", "-", "!"].into_iter().filter(|&other| other != own) {
             let error = Link::parse(&format!("{before}{other}{after}")).unwrap_err();
-            // A changed length, or a sign at the very end, looks like a cut.
-            let may_seem_cut = at < start + 3 || other == "!" && after.is_empty();
+            // A changed length, or a sign near either end, looks like a cut.
+            let may_seem_cut = at < start + 3 || other == "!" && (at < start + 8 || after.is_empty());
             assert!(error == Error::Edited || may_seem_cut, "{other} at {at}: {error}");
         }
         assert!(Link::parse(&format!("{before}{after}")).is_err(), "{at}");

@@ -51,7 +51,6 @@ fn check_link(file: &str, side: Side) {
     assert_eq!(Link::parse(&fragment), Ok(link), "{file}: {name}");
     let budget = if args <= 30 && name.len() <= 200 { 600 } else { 2000 };
     let length = fragment.len() - "k1.".len();
-    println!("LEN {length} {args} {} {file}", name.len());
     assert!(length <= budget, "{file}: {name} takes {length} characters");
 }
 

@@ -40,7 +40,8 @@ fn frozen_links_open_for_ever() {
 
 #[test]
 fn a_link_draws_what_its_file_draws() {
-    for file in ["mixed-v2.co", "mixed-v5.s", "overlap.co", "../../../assets/samples/rms_norm.v5.co"]
+    for file in
+        ["mixed-v2.co", "mixed-v5.s", "overlap.co", "../../../assets/samples/rms_norm.v5.co"]
     {
         let (url, drawn) = (link(&[file]), run(&["show", file]).ok().stdout);
         assert_eq!(run(&["show", &url]).ok().stdout, drawn, "{file}");
@@ -121,7 +122,10 @@ fn a_projection_says_so_in_every_format() {
     }
     let shown = run(&["show", "mixed-v5.co", "--as", "v4", "--format", "json"]).json();
     let projection: &Value = &kernels(&shown).next().unwrap()["projection"];
-    assert_eq!((&shown["code_objects"][0]["version"], &projection["from_version"]), (&json!(4), &json!(5)));
+    assert_eq!(
+        (&shown["code_objects"][0]["version"], &projection["from_version"]),
+        (&json!(4), &json!(5))
+    );
     let source = items(projection, "slotless")[0]["comes_from"].as_str().unwrap();
     assert!(source.contains("dispatch packet"));
 }

@@ -134,7 +134,8 @@ fn no_edit_gives_a_diagram() {
         for other in ["A", "b", "7", "-", "!"].into_iter().filter(|&other| other != own) {
             let error = Link::parse(&format!("{before}{other}{after}")).unwrap_err();
             // A changed length, or a sign near either end, looks like a cut.
-            let may_seem_cut = at < start + 3 || other == "!" && (at < start + 8 || after.is_empty());
+            let may_seem_cut =
+                at < start + 3 || other == "!" && (at < start + 8 || after.is_empty());
             assert!(error == Error::Edited || may_seem_cut, "{other} at {at}: {error}");
         }
         assert!(Link::parse(&format!("{before}{after}")).is_err(), "{at}");

@@ -22,7 +22,8 @@ pub struct SavedObject {
 pub fn is_saved(head: &[u8]) -> bool {
     let text = encoding_rs::UTF_8.decode(head).0;
     let has_key = ["\"schema\"", "\"code_objects\""].iter().any(|key| text.contains(key));
-    has_key && text.trim_start().starts_with('{')
+    // A line before it, such as a comment, gets the parser's message.
+    has_key && text.lines().any(|line| line.trim_start().starts_with('{'))
 }
 
 /// The error is a sentence with a next step.

@@ -1,6 +1,7 @@
 //! `kernarg link`, links as input, and `--as`.
 
 use kernarg_core::link::Link;
+use kernarg_render::export::{self, Format};
 use kernarg_render::json;
 use serde_json::{Value, json};
 
@@ -113,7 +114,15 @@ fn assembly_that_quotes_a_link_is_assembly() {
 #[test]
 fn a_projection_says_so_in_every_format() {
     let url = link(&["mixed-v5.co", "--as", "v4"]);
-    for format in ["text", "markdown", "svg", "c", "rust", "python", "json"] {
+    let side = Link::parse(&url).unwrap().first;
+    for format in Format::ALL {
+        assert!(
+            export::of_kernel(format, &side, None).contains("projection"),
+            "{}",
+            format.title()
+        );
+    }
+    for format in ["text", "json"] {
         let is_labelled = |args: &[&str]| {
             run(&[&["show", "--format", format], args].concat()).ok().stdout.contains("projection")
         };

@@ -68,6 +68,7 @@ fn a_bad_document_says_what_is_wrong_with_it() {
     refuses(&json!({"schema": 7, "code_objects": {}}).to_string(), &["newer version"]);
     refuses(&json!({"schema": 1, "changes": []}).to_string(), &["code_objects", "Save it again"]);
     refuses(&document[..document.len() / 2], &["cut short"]);
+    refuses(&format!("// saved\n{document}"), &["line 1", "Save it again"]);
     refuses(&document.replacen('\n', "\n<<<<<<< HEAD\n", 1), &["merge conflict"]);
     refuses(&document.replace("kernarg_size", "size"), &["kernarg_size", "line 3"]);
     refuses(&document.replace("\"size\":8", "\"size\":4000000000"), &["past the limit"]);

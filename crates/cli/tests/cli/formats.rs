@@ -10,6 +10,7 @@ fn json_has_the_documented_keys() {
         "index": 0, "target": "gfx942", "version": 5, "bundle_id": null,
         "kernels": [{
             "name": "k", "kernarg_size": 16, "kernarg_align": 8,
+            "wavefront_size": 64,
             "preload": {"offset": 0, "dwords": 0, "first_sgpr": 0},
             "args": [
                 {"offset": 0, "size": 8, "value_kind": "global_buffer"},

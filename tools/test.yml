@@ -7,3 +7,4 @@ dependencies:
   - shellcheck=0.11.0
   - biome=2.4.10
   - nodejs=26.10.0
+  - python=3.14.8

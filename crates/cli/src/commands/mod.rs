@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 pub mod diff;
+mod export;
 pub mod link;
 pub mod list;
 pub mod show;

@@ -5,9 +5,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use kernarg_render::export::source::Language;
 use kernarg_render::{json, plain, text};
 
-use super::list;
+use super::{export, list};
+use crate::base::Base;
 use crate::failure::Failure;
 use crate::output;
 use crate::read::{self, Detail, Entry, Object};
@@ -24,6 +26,7 @@ Examples:
   kernarg show kernel.hsaco
   kernarg show librocrand.so -k generate_kernel --target gfx90a
   kernarg show librocrand.so --format json > layouts.json
+  kernarg show kernel.hsaco --format c > kernarg.h
   hipcc -S --cuda-device-only -o - saxpy.hip | kernarg show -")]
 pub struct Args {
     #[arg(help = super::INPUT_HELP)]
@@ -37,6 +40,9 @@ pub struct Args {
     projection: read::Projection,
 
     #[command(flatten)]
+    base: Base,
+
+    #[command(flatten)]
     selection: Selection,
 }
 
@@ -47,6 +53,16 @@ enum Format {
     Text,
     /// Every argument and gap, for scripts
     Json,
+    /// A summary, a table and a link, for a review comment
+    Markdown,
+    /// The diagram of one kernel, as a file that stands alone
+    Svg,
+    /// A struct for C and C++, with its offsets asserted
+    C,
+    /// A #[repr(C)] struct, with its offsets asserted
+    Rust,
+    /// A ctypes structure, with its offsets asserted
+    Python,
     /// The raw metadata as YAML, and the decoded kernel descriptor
     Metadata,
 }
@@ -71,6 +87,11 @@ impl Args {
                 })?;
                 writer.finish().and_then(|mut out| out.flush())
             }
+            Format::Markdown => return export::markdown(&input, &self.selection, &self.base),
+            Format::Svg => return export::svg(&input, &self.selection),
+            Format::C => return export::source(&input, &self.selection, Language::C),
+            Format::Rust => return export::source(&input, &self.selection, Language::Rust),
+            Format::Python => return export::source(&input, &self.selection, Language::Python),
             Format::Metadata => {
                 read::each_object(&input, &self.selection, Detail::Metadata, |object| {
                     let (index, target) = (object.index, plain::safe(object.target()));

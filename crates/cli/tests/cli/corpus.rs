@@ -16,7 +16,7 @@ fn every_file_gives_what_llvm_reports() {
 pub fn each_file(mut visit: impl FnMut(&str, &str, &Value)) -> bool {
     let Some(folder) = std::env::var_os("KERNARG_CORPUS") else {
         // The harness captures `eprintln!`.
-        writeln!(std::io::stderr(), "skipped the corpus: KERNARG_CORPUS is not set").unwrap();
+        std::io::stderr().write_all(b"skipped the corpus: KERNARG_CORPUS is not set\n").unwrap();
         return false;
     };
     let (folder, scratch) = (Path::new(&folder), tempfile::tempdir().unwrap());

@@ -1,9 +1,12 @@
 //! Runs the real binary, as a user would.
 
 mod bad_input;
+mod compare_drawing;
+mod compilers;
 mod corpus;
 mod diff;
 mod diff_report;
+mod exports;
 mod formats;
 mod hostile_names;
 mod link_corpus;
@@ -11,5 +14,6 @@ mod links;
 mod saved;
 mod selection;
 mod streams;
+mod structs;
 mod support;
 mod text;

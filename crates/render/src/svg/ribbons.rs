@@ -8,6 +8,7 @@ use kernarg_core::diff::Comparison;
 use super::marks::{self, Change};
 use super::overview::{BAR_HEIGHT, MERGE_UNDER, runs, span};
 use super::piece::SMALL_CHAR;
+use super::words::best_name;
 use super::{Marks, Node};
 use crate::describe;
 use crate::diagram::Diagram;
@@ -134,7 +135,13 @@ impl Strip<'_> {
                 .set("data-part", part)
                 .with([Node::new("title", "").saying(&diagram.labels[part].name)]);
             let mark = match self.change(side, part) {
-                Some(Change::Moved(number)) => (run.parts.len() == 1).then(|| number.to_string()),
+                Some(Change::Moved(first)) => match self.change(side, run.parts.end - 1) {
+                    _ if run.parts.len() == 1 => Some(first.to_string()),
+                    Some(Change::Moved(last)) if last + 1 == first + run.parts.len() => {
+                        Some(format!("{first}–{last}"))
+                    }
+                    _ => None,
+                },
                 change => change.and_then(Change::sign).map(String::from),
             };
             let mark = mark
@@ -195,17 +202,14 @@ impl Strip<'_> {
         };
         let [from, to] = marks::places([arg(0), arg(1)], marks::bases(layouts));
         let moved = format!(" {}{from} → {to}", if from.starts_with('+') { "block " } else { "" });
-        let room = ((self.width - LEFT) / SMALL_CHAR) as usize;
-        let name = &self.diagrams[1].labels[parts[1]].name;
-        let name = plain::fit_middle(name, room.saturating_sub(plain::width(&moved)).min(48));
-        let width = (plain::width(&name) + plain::width(&moved)) as f32 * SMALL_CHAR;
         let [old, new] = self.band(parts).bytes.map(|bytes| self.span(&bytes));
-        let right = (old.0 + old.1).max(new.0 + new.1) + 8.0;
-        let x = if right + width <= self.width { right } else { old.0.min(new.0) - 8.0 - width };
-        Node::label("name small haloed", x.max(LEFT), MIDDLE, name).with([Node::new(
-            "tspan",
-            "continued",
-        )
-        .saying(moved)])
+        let (left, right) = (old.0.min(new.0) - 8.0, (old.0 + old.1).max(new.0 + new.1) + 8.0);
+        let room = ((self.width - right).max(left) / SMALL_CHAR) as usize;
+        let columns = room.saturating_sub(plain::width(&moved)).clamp(8, 48);
+        let name = best_name(&self.diagrams[1].labels[parts[1]], columns);
+        let width = (plain::width(&name) + plain::width(&moved)) as f32 * SMALL_CHAR;
+        let x = if right + width <= self.width { right } else { (left - width).max(0.0) };
+        let moved = Node::new("tspan", "continued").saying(moved);
+        Node::label("name small haloed", x, MIDDLE, name).with([moved])
     }
 }

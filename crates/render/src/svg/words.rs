@@ -83,7 +83,7 @@ fn fits(text: &str, columns: usize) -> bool {
     plain::width(text) <= columns
 }
 
-fn best_name(label: &Label, columns: usize) -> String {
+pub(super) fn best_name(label: &Label, columns: usize) -> String {
     if fits(&label.name, columns) {
         label.name.clone()
     } else {

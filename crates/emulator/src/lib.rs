@@ -1,0 +1,1 @@
+//! Stands in for the AMD GPU driver and chip, under an unmodified HSA runtime.

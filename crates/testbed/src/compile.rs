@@ -1,0 +1,103 @@
+//! Compiles kernels against the real device libraries, and host programs against the runtimes.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::tools::{build_folder, openmp, repository, rocm, tool};
+
+/// Compiles `source` (under `tests/kernels/`, or an absolute path) to a code object.
+/// The extension gives the language: `hip`, `cl`, `c` (OpenMP), `ll` or `s`.
+pub fn compile(source: &str, target: &str, version: u8, extra_flags: &[&str]) -> PathBuf {
+    let source = repository().join("tests/kernels").join(source);
+    let clang = || clang(version, extra_flags);
+    cached(&source, (target, version, extra_flags), "co", |output| {
+        let processor = format!("-mcpu={target}");
+        let device = ["-target", "amdgcn-amd-amdhsa", &processor];
+        let offload = format!("--offload-arch={target}");
+        let mut command = clang();
+        match source.extension().and_then(|extension| extension.to_str()) {
+            Some("hip") => command.arg(offload).args(HIP).arg(&source),
+            Some("cl") => command.args(device).args(OPENCL).arg(&source),
+            Some("ll" | "s") => command.args(device).arg("-nogpulib").arg(&source),
+            Some("c") => {
+                let runtime = openmp().join(format!("libomptarget-amdgpu-{target}.bc"));
+                let bitcode = output.with_extension("bc");
+                run(clang()
+                    .args(["-fopenmp", &offload, "--offload-device-only", "-c"])
+                    .arg(format!("--libomptarget-amdgpu-bc-path={}", runtime.display()))
+                    .args([&source, Path::new("-o"), &bitcode]));
+                command.args(device).args(["-nogpulib", "-flto"]).args([bitcode, runtime]);
+                command.arg(format!("-Wl,-mllvm,-amdhsa-code-object-version={version}"))
+            }
+            _ => panic!("{} is in no known language", source.display()),
+        };
+        run(command.arg("-o").arg(output));
+    })
+}
+
+/// With uniform blocks, the compiler would never read the hidden remainders.
+const HIP: [&str; 5] = [
+    "--cuda-device-only",
+    "--no-gpu-bundle-output",
+    "-nogpuinc",
+    "-fno-offload-uniform-block",
+    "-c",
+];
+
+/// Unless the libraries are linked again after optimising, `printf` is dropped silently.
+const OPENCL: [&str; 3] = ["-cl-std=CL2.0", "-Xclang", "-mlink-builtin-bitcode-postopt"];
+
+fn clang(version: u8, extra_flags: &[&str]) -> Command {
+    let mut clang = tool("clang");
+    clang.args(["-O2", "-Qunused-arguments", &format!("-mcode-object-version={version}")]);
+    clang.arg(format!("--rocm-device-lib-path={}/lib/amdgcn/bitcode", rocm().display()));
+    clang.args(extra_flags);
+    clang
+}
+
+/// Builds the C program `source` (named as for [`compile`]) with the ROCm headers and libraries
+/// in reach. Give it `-lhsa-runtime64` or `-lamdhip64`, and run it with `Device::command`.
+pub fn host_program(source: &str, flags: &[&str]) -> PathBuf {
+    let source = repository().join("tests/kernels").join(source);
+    cached(&source, flags, "host", |output| {
+        let prefix = rocm().display();
+        run(Command::new("cc")
+            .args([&source, Path::new("-o"), output])
+            .args([format!("-idirafter{prefix}/include"), format!("-L{prefix}/lib")])
+            .arg(format!("-Wl,-rpath-link,{prefix}/lib"))
+            .args(flags));
+    })
+}
+
+/// Builds once for each state of the source, the headers beside it, the options and the tools.
+fn cached(source: &Path, options: impl Hash, kind: &str, build: impl FnOnce(&Path)) -> PathBuf {
+    let read = |path: &Path| fs::read(path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
+    let mut hasher = DefaultHasher::new();
+    (read(source), options, rocm(), include_str!("compile.rs")).hash(&mut hasher);
+    for entry in fs::read_dir(source.parent().unwrap()).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "h") {
+            read(&path).hash(&mut hasher);
+        }
+    }
+    let folder = build_folder().with_file_name("kernels");
+    let stem = source.file_stem().unwrap().display();
+    let output = folder.join(format!("{stem}-{:016x}.{kind}", hasher.finish()));
+    if !output.exists() {
+        // Tests run side by side, so none may see half a file.
+        fs::create_dir_all(&folder).unwrap();
+        let scratch = tempfile::tempdir_in(&folder).unwrap();
+        let draft = scratch.path().join("draft");
+        build(&draft);
+        fs::rename(draft, &output).unwrap();
+    }
+    output
+}
+
+fn run(command: &mut Command) {
+    // A test that runs on a device has that device's runtime on the library path.
+    let output = command.env_remove("LD_LIBRARY_PATH").env_remove("LD_PRELOAD").output().unwrap();
+    assert!(output.status.success(), "{command:?}:\n{}", String::from_utf8_lossy(&output.stderr));
+}

@@ -1,0 +1,9 @@
+//! Devices and compiled kernels for the tests that launch something.
+
+mod compile;
+mod device;
+mod tools;
+
+pub use compile::{compile, host_program};
+pub use device::{Device, devices, on_device, on_devices};
+pub use tools::{openmp, rocm, tool};

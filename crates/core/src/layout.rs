@@ -15,6 +15,31 @@ pub struct Kernel {
     pub symbol: Option<String>,
     pub wavefront_size: Option<u32>,
     pub layout: Layout,
+    pub kind: KernelKind,
+    /// The most work-items in a workgroup that it was compiled for.
+    pub max_flat_workgroup_size: Option<u32>,
+    /// The only workgroup that it was compiled for.
+    pub reqd_workgroup_size: Option<[u32; 3]>,
+    /// Whether it was compiled to assume that no workgroup is partial.
+    pub uniform_work_group_size: bool,
+    /// Bytes of LDS before any that a launch adds.
+    pub group_segment_fixed_size: u32,
+    /// Bytes of scratch for each work-item, as far as the compiler could tell.
+    pub private_segment_fixed_size: u32,
+    pub uses_dynamic_stack: bool,
+}
+
+/// Who launches a kernel: the metadata's `.kind`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum KernelKind {
+    #[default]
+    Normal,
+    /// The runtime, after loading the code object, to run its constructors.
+    Init,
+    /// The runtime, before unloading the code object, to run its destructors.
+    Fini,
 }
 
 /// A kernarg segment. `None` always means that the input does not say.

@@ -81,6 +81,37 @@ pub fn conflict(a: &str, b: &str) -> bool {
     opposes(a, b) || opposes(b, a)
 }
 
+/// The processors that each generic target runs on, from LLVM's AMDGPUUsage.
+const GENERIC: [(&str, &[&str]); 7] = [
+    ("gfx9-generic", &["900", "902", "904", "906", "909", "90c"]),
+    ("gfx9-4-generic", &["940", "941", "942", "950"]),
+    ("gfx10-1-generic", &["1010", "1011", "1012", "1013"]),
+    ("gfx10-3-generic", &["1030", "1031", "1032", "1033", "1034", "1035", "1036"]),
+    ("gfx11-generic", &["1100", "1101", "1102", "1103", "1150", "1151", "1152", "1153"]),
+    ("gfx12-generic", &["1200", "1201"]),
+    ("gfx12-5-generic", &["1250", "1251"]),
+];
+
+/// How well code fits a device. The greatest is the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fitness {
+    is_own_processor: bool,
+    features_set: usize,
+}
+
+/// `None` if code for `object` does not run on `device`. A feature that the code leaves open fits
+/// either setting.
+pub fn fitness(object: &str, device: &str) -> Option<Fitness> {
+    let is_own_processor = processor(object) == processor(device);
+    let number = processor(device).trim_start_matches("gfx");
+    let is_covered = GENERIC
+        .iter()
+        .any(|(generic, members)| *generic == processor(object) && members.contains(&number));
+    let features_set = object.split(':').skip(1).count();
+    ((is_own_processor || is_covered) && !conflict(object, device))
+        .then_some(Fitness { is_own_processor, features_set })
+}
+
 /// Whether the descriptor has to be read to know the preload. Unknown processors might preload.
 pub(crate) fn may_preload(target: &str) -> bool {
     const NEVER: [&str; 9] = [

@@ -44,7 +44,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
 }
 
 fn write_side(out: &mut Writer, side: &Side, types: DerivedTypes) -> Result<(), Error> {
-    let Kernel { name, symbol, wavefront_size, layout } = &side.kernel;
+    let Kernel { name, symbol, wavefront_size, layout, .. } = &side.kernel;
     layout.check_limits()?;
     let usual_symbol = *symbol == Some(format!("{name}.kd"));
     let reader_derives = types == DerivedTypes::LeftToReader && can_derive_types(&side.kernel);

@@ -4,7 +4,7 @@ use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 use super::msgpack::Cursor;
 use crate::abi::ValueKind;
-use crate::{Arg, Cause, Kernel, Listing, Problem, limits};
+use crate::{Arg, Cause, Kernel, KernelKind, Listing, Problem, limits};
 
 /// What a document says about its code object.
 #[derive(Default)]
@@ -78,7 +78,9 @@ fn read_kernel(cursor: &mut Cursor, version: Option<u8>) -> Result<Kernel, Probl
     let mut kernel = Kernel::default();
     kernel.layout.version = version;
     cursor.map(|key, value| match key {
-        b"CodeProps" => value.map(|key, value| read_kernel_entry(key, value, &mut kernel)),
+        b"CodeProps" | b"Attrs" => {
+            value.map(|key, value| read_kernel_entry(key, value, &mut kernel))
+        }
         _ => read_kernel_entry(key, value, &mut kernel),
     })?;
     if kernel.name.is_empty() {
@@ -110,6 +112,40 @@ fn read_kernel_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Res
             let previous_end = layout.args.last().map_or(0, Arg::end);
             read_arg(item, previous_end).map(|arg| layout.args.push(arg))
         })?,
+        _ => read_launch_entry(key, value, kernel)?,
+    }
+    Ok(())
+}
+
+fn read_launch_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Result<(), Problem> {
+    match key {
+        b".kind" => {
+            kernel.kind = match &*value.text()? {
+                "init" => KernelKind::Init,
+                "fini" => KernelKind::Fini,
+                _ => KernelKind::Normal,
+            }
+        }
+        // Here and in the required size, 0 stands for no constraint.
+        b".max_flat_workgroup_size" | b"MaxFlatWorkGroupSize" => {
+            kernel.max_flat_workgroup_size = Some(value.number()?).filter(|&max| max > 0)
+        }
+        b".reqd_workgroup_size" | b"ReqdWorkGroupSize" => {
+            let mut sizes = Vec::new();
+            value.array(|item| item.number().map(|size| sizes.push(size)))?;
+            kernel.reqd_workgroup_size =
+                <[u32; 3]>::try_from(sizes).ok().filter(|sizes| !sizes.contains(&0));
+        }
+        b".uniform_work_group_size" => kernel.uniform_work_group_size = value.flag()?,
+        b".group_segment_fixed_size" | b"GroupSegmentFixedSize" => {
+            kernel.group_segment_fixed_size = value.number()?
+        }
+        b".private_segment_fixed_size" | b"PrivateSegmentFixedSize" => {
+            kernel.private_segment_fixed_size = value.number()?
+        }
+        b".uses_dynamic_stack" | b"IsDynamicCallStack" => {
+            kernel.uses_dynamic_stack = value.flag()?
+        }
         _ => value.skip()?,
     }
     Ok(())

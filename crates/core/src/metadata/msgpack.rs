@@ -15,6 +15,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 enum Token<'a> {
+    Boolean(bool),
     Number(u64),
     Text(&'a [u8]),
     Array(u64),
@@ -94,7 +95,9 @@ impl<'a> Cursor<'a> {
             Marker::Map16 => Token::Map(self.big_endian(2)?),
             Marker::Map32 => Token::Map(self.big_endian(4)?),
             Marker::Null => Token::Nil,
-            Marker::True | Marker::False | Marker::FixNeg(_) => Token::Other,
+            Marker::True => Token::Boolean(true),
+            Marker::False => Token::Boolean(false),
+            Marker::FixNeg(_) => Token::Other,
             Marker::F32 => self.other(4)?,
             Marker::F64 => self.other(8)?,
             Marker::FixExt1 => self.other(2)?,
@@ -166,6 +169,22 @@ impl<'a> Cursor<'a> {
             Token::Nil => Ok("".into()),
             _ => Err(self.unexpected(start, "a string")),
         }
+    }
+
+    /// LLVM writes some flags as booleans and others as numbers. From YAML either is a string.
+    pub fn flag(&mut self) -> Result<bool, Problem> {
+        let start = self.position;
+        let flag = match self.token()? {
+            Token::Boolean(flag) => Some(flag),
+            Token::Number(number) => Some(number != 0),
+            Token::Text(text) => match &text.to_ascii_lowercase()[..] {
+                b"true" | b"yes" | b"y" | b"on" | b"1" => Some(true),
+                b"false" | b"no" | b"n" | b"off" | b"0" => Some(false),
+                _ => None,
+            },
+            _ => None,
+        };
+        flag.ok_or_else(|| self.unexpected(start, "true or false"))
     }
 
     /// A size or offset. Too large a one saturates, to be refused by a limit.

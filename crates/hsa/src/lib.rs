@@ -1,0 +1,64 @@
+//! Launches AMD GPU kernels through ROCr, AMD's HSA runtime.
+//!
+//! The runtime is loaded at run time, so a program builds and starts without ROCm. Arguments are
+//! packed by [`kernarg_core::launch`], each at the offset that the kernel's metadata declares.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//!
+//! use kernarg_hsa::{Geometry, Launch, Options, Runtime, Value};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let device = Runtime::load()?.device(0)?;
+//! // extern "C" __global__ void scale(float factor, float *values)
+//! let kernel = device.load_kernel(&std::fs::read("scale.hsaco")?, "scale")?;
+//! let values = device.upload(&1.5f32.to_le_bytes().repeat(1024))?;
+//!
+//! let arguments = vec![Value::Bytes(2f32.to_le_bytes().into()), Value::Pointer(values.address())];
+//! let launch = Launch::new(Geometry::new(&[1024], &[256])?, arguments);
+//! let options = Options::default().timeout(Duration::from_secs(5));
+//! // SAFETY: each of the 1,024 work-items touches one float of `values`.
+//! let completed = unsafe { device.queue()?.launch(&kernel, &launch, options)? };
+//!
+//! assert_eq!(values.to_vec()?, 3f32.to_le_bytes().repeat(1024));
+//! println!("{:?} on {}", completed.duration, device.name);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! # Handles
+//!
+//! A handle frees what it holds on drop, and keeps alive what it depends on, so handles can be
+//! dropped in any order. All are `Send` and `Sync`. To run kernels at once, give each thread its
+//! own [`Queue`].
+//!
+//! # When a launch does not finish
+//!
+//! After a time-out, a cancellation or a queue error, that queue is stopped; make another. ROCr
+//! does not say whether the kernel really ended, so what was allocated or loaded at that moment
+//! stays until the process exits. After [`Error::MemoryFault`] or [`Error::DeviceReset`] the driver
+//! runs nothing more for this process, and each call that needs a GPU returns that error.
+
+mod agent;
+mod buffer;
+mod device;
+mod error;
+mod executable;
+mod library;
+mod memory;
+mod module;
+mod queue;
+mod ring;
+mod runtime;
+mod search;
+mod session;
+mod signal;
+mod sys;
+
+pub use buffer::Buffer;
+pub use device::{Device, Properties};
+pub use error::{Error, Status};
+pub use kernarg_core::launch::{Geometry, Launch, Value};
+pub use module::{Kernel, LoadedSizes, Module};
+pub use queue::{Completed, Options, Queue};
+pub use runtime::{Runtime, Version};

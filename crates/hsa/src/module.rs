@@ -1,0 +1,145 @@
+//! A code object on a GPU, with its kernels and global variables.
+
+use std::{fmt, sync::Arc};
+
+use kernarg_core::{Found, ObjectInfo, Ruzstd, Units};
+
+use crate::{Buffer, Device, Error, Status, Version, executable::Executable, sys::*};
+
+/// A loaded code object. It is unloaded when this, its kernels and its globals are all dropped.
+#[derive(Clone)]
+pub struct Module(Arc<Executable>);
+
+/// A kernel that is ready to launch.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    module: Module,
+    metadata: kernarg_core::Kernel,
+    sizes: LoadedSizes,
+    /// The address of its descriptor.
+    pub(crate) object: u64,
+}
+
+/// A kernel's sizes in bytes, as the loader reads them from its descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadedSizes {
+    /// The kernarg segment, or 0 if the descriptor does not say.
+    pub kernarg: u32,
+    /// The fixed LDS of a workgroup.
+    pub group: u32,
+    /// The fixed scratch of a work-item.
+    pub private: u32,
+}
+
+impl Device {
+    /// Loads one linked code object, such as [`kernarg_core::CodeObject::image`] gives. For a
+    /// bundle, a program or a library, use [`load_kernel`](Self::load_kernel).
+    ///
+    /// An image that is cut short is refused here. Beyond that ROCr's loader trusts it, so load
+    /// only what you would run.
+    pub fn load(&self, image: &[u8]) -> Result<Module, Error> {
+        self.agent.session.check_alive()?;
+        let info = inspect(image)?;
+        let target = self.choose(info.target, String::as_str)?;
+        match Executable::load(&self.agent, image.into()) {
+            Ok(executable) => Ok(Module(Arc::new(executable))),
+            Err(Error::Call { status, .. }) => Err(self.why_refused(status, target, info.version)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// ROCr has one status for a damaged object and for a version that it does not know.
+    fn why_refused(&self, status: Status, target: String, version: Option<u8>) -> Error {
+        const FIRST_WITH_V6: Version = Version { major: 1, minor: 14 };
+        let runtime = self.runtime;
+        let known = 4..=if runtime < FIRST_WITH_V6 { 5 } else { 6 };
+        match version.filter(|version| !known.contains(version)) {
+            Some(version) if status.code == HSA_STATUS_ERROR_INVALID_CODE_OBJECT => {
+                Error::VersionRefused { version, runtime }
+            }
+            _ => Error::Refused { target, status },
+        }
+    }
+}
+
+/// Checks that `image` is a whole, linked AMDGPU ELF file.
+fn inspect(image: &[u8]) -> Result<ObjectInfo, Error> {
+    const TYPE_AT: usize = 16;
+    const RELOCATABLE: [u8; 2] = 1u16.to_le_bytes();
+    let other = || Error::BadImage("it is not an AMDGPU ELF file for HSA".into());
+
+    let unit = Units::new(&image).next().filter(|unit| unit.offset() == 0);
+    let unit = unit.filter(|_| image.starts_with(b"\x7fELF")).ok_or_else(other)?;
+    let opened = unit.open(&image, &mut Ruzstd::default());
+    let Some(Found::Object(object)) = opened.contents(&image).next() else { return Err(other()) };
+    object.image().ok_or_else(other)?.map_err(|problem| Error::BadImage(problem.to_string()))?;
+    // The core reads on past a lost section table, but the loader would follow it.
+    let damage = object.kernels().problem.filter(|problem| is_cut_off(&problem.cause));
+    if let Some(problem) = damage {
+        return Err(Error::BadImage(problem.to_string()));
+    }
+    if image[TYPE_AT..].starts_with(&RELOCATABLE) {
+        return Err(Error::NotLinked);
+    }
+    Ok(object.info)
+}
+
+fn is_cut_off(cause: &kernarg_core::Cause) -> bool {
+    matches!(cause, kernarg_core::Cause::CutOff { .. })
+}
+
+impl Module {
+    /// The kernel that `metadata` describes, which comes from the same code object.
+    pub fn kernel(&self, metadata: &kernarg_core::Kernel) -> Result<Kernel, Error> {
+        let name = metadata.symbol.clone().unwrap_or_else(|| format!("{}.kd", metadata.name));
+        let symbol = self.0.symbol(&name, HSA_SYMBOL_KIND_KERNEL)?;
+        // SAFETY: each of the sizes is a `u32`.
+        let size = |key| unsafe { symbol.get::<u32>(key) };
+        let sizes = LoadedSizes {
+            kernarg: size(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE)?,
+            group: size(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE)?,
+            private: size(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE)?,
+        };
+        // SAFETY: this property is a `u64`.
+        let object: u64 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT) }?;
+        Ok(Kernel { module: self.clone(), metadata: metadata.clone(), sizes, object })
+    }
+
+    /// The memory of the global variable whose symbol is `name`.
+    pub fn global(&self, name: &str) -> Result<Buffer, Error> {
+        let symbol = self.0.symbol(name, HSA_SYMBOL_KIND_VARIABLE)?;
+        // SAFETY: this property is a `u64`.
+        let address: u64 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS) }?;
+        // SAFETY: this property is a `u32`.
+        let size: u32 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE) }?;
+        Ok(Buffer::new(&self.0.gpu.session, address, size as usize, self.0.clone()))
+    }
+}
+
+impl Kernel {
+    /// Its name, layout and limits, by which a launch is packed.
+    pub fn metadata(&self) -> &kernarg_core::Kernel {
+        &self.metadata
+    }
+
+    /// The sizes that the loader reports, to compare with the metadata's.
+    pub fn loaded_sizes(&self) -> LoadedSizes {
+        self.sizes
+    }
+
+    /// The code object that holds it.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub(crate) fn is_on(&self, device: &Device) -> bool {
+        self.module.0.gpu.handle.handle == device.agent.handle.handle
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Module").field(&self.0.gpu).finish()
+    }
+}

@@ -1,0 +1,53 @@
+//! A number that the GPU changes and the host waits on.
+
+use std::{ptr, sync::Arc, time::Duration};
+
+use crate::session::{Lease, Session};
+use crate::{Error, sys::*};
+
+pub struct Signal {
+    lease: Lease,
+    pub handle: hsa_signal_t,
+}
+
+impl Signal {
+    pub fn new(api: &Arc<Session>) -> Result<Self, Error> {
+        let mut handle = hsa_signal_t::default();
+        // SAFETY: no list of consumers is passed, and the call writes one handle.
+        api.check("create a signal", unsafe {
+            api.hsa_signal_create(0, 0, ptr::null(), &mut handle)
+        })?;
+        Ok(Self { lease: Lease::new(api), handle })
+    }
+
+    pub fn store(&self, value: i64) {
+        // SAFETY: the signal lives as long as `self`.
+        unsafe { self.lease.session.hsa_signal_store_screlease(self.handle, value) }
+    }
+
+    /// Whether it has left `value`. Sleeps for about `patience` at most, and may wake early.
+    pub fn wait_to_leave(&self, value: i64, patience: Duration) -> bool {
+        let api = &self.lease.session;
+        let (condition, ticks) = (HSA_SIGNAL_CONDITION_NE, api.ticks(patience));
+        // SAFETY: the signal lives as long as `self`.
+        let seen = unsafe {
+            api.hsa_signal_wait_scacquire(
+                self.handle,
+                condition,
+                value,
+                ticks,
+                HSA_WAIT_STATE_BLOCKED,
+            )
+        };
+        seen != value
+    }
+}
+
+impl Drop for Signal {
+    fn drop(&mut self) {
+        if self.lease.may_free() {
+            // SAFETY: this owns the signal, and no unfinished packet names it.
+            unsafe { self.lease.session.hsa_signal_destroy(self.handle) };
+        }
+    }
+}

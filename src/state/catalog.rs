@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use kernarg_core::link::Side;
 use kernarg_core::target::processor;
-use kernarg_core::{Kernel, Layout, ObjectInfo};
+use kernarg_core::{Demands, Kernel, Layout, ObjectInfo};
 use kernarg_render::plain::safe;
 
 use crate::worker::protocol::{Batch, Entry, Name, Object};
@@ -32,6 +32,7 @@ pub struct Subject {
     pub layout: Rc<Layout>,
     pub target: Option<String>,
     pub wavefront_size: Option<u32>,
+    pub demands: Demands,
     /// Where it was read, in words.
     pub origin: String,
 }
@@ -40,6 +41,7 @@ impl Subject {
     pub fn side(&self) -> Side {
         let mut kernel = Kernel::new(self.name.mangled.clone(), Layout::clone(&self.layout));
         kernel.wavefront_size = self.wavefront_size;
+        kernel.demands = self.demands;
         Side::new(kernel, self.target.clone())
     }
 }
@@ -58,6 +60,7 @@ impl Catalog {
                 name: 0,
                 layout: 0,
                 wavefront_size: kernel.wavefront_size,
+                demands: kernel.demands,
             }],
             read_to: 0,
         });
@@ -142,6 +145,7 @@ impl Catalog {
             layout: self.layouts[entry.layout].clone(),
             target: info.target.clone(),
             wavefront_size: entry.wavefront_size,
+            demands: entry.demands,
             origin: safe(&origin.join(" · ")).into(),
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kernarg_core::names::Demangled;
-use kernarg_core::{Layout, ObjectInfo, Problem};
+use kernarg_core::{Demands, Layout, ObjectInfo, Problem};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -48,6 +48,7 @@ pub struct Entry {
     pub name: usize,
     pub layout: usize,
     pub wavefront_size: Option<u32>,
+    pub demands: Demands,
 }
 
 impl Name {

@@ -164,6 +164,7 @@ impl Reader {
                 name,
                 layout,
                 wavefront_size: kernel.wavefront_size,
+                demands: kernel.demands,
             });
             self.kernel_count += 1;
             // The first kernel goes at once, to be drawn while the rest is read.

@@ -16,6 +16,14 @@ pub struct Kernel {
     pub wavefront_size: Option<u32>,
     pub layout: Layout,
     pub kind: KernelKind,
+    pub demands: Demands,
+}
+
+/// What a kernel asks of a launch, beyond its segment. Fields have the metadata's names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Demands {
     /// The most work-items in a workgroup that it was compiled for.
     pub max_flat_workgroup_size: Option<u32>,
     /// The only workgroup that it was compiled for.
@@ -23,9 +31,9 @@ pub struct Kernel {
     /// Whether it was compiled to assume that no workgroup is partial.
     pub uniform_work_group_size: bool,
     /// Bytes of LDS before any that a launch adds.
-    pub group_segment_fixed_size: u32,
+    pub group_segment_fixed_size: Option<u32>,
     /// Bytes of scratch for each work-item, as far as the compiler could tell.
-    pub private_segment_fixed_size: u32,
+    pub private_segment_fixed_size: Option<u32>,
     pub uses_dynamic_stack: bool,
 }
 

@@ -53,7 +53,7 @@ pub mod target;
 pub use code_object::{CodeObject, Listing, ObjectInfo};
 pub use container::{Found, Opened, Ruzstd, Unit, Units, Zstd};
 pub use descriptor::{Descriptor, Preload};
-pub use layout::{Arg, Block, Kernel, KernelKind, Layout};
+pub use layout::{Arg, Block, Demands, Kernel, KernelKind, Layout};
 pub use parts::{Gap, GapKind, Part, Usage, What};
 pub use problem::{Cause, Foreign, Problem};
 pub use source::Source;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use kernarg_core::{Arg, Kernel, ObjectInfo, Problem};
 use serde::Serialize;
 
+use crate::demands::DemandsJson;
 pub use crate::saved::{SavedObject, is_saved, read};
 
 /// A whole document that holds one kernel.
@@ -94,6 +95,8 @@ struct KernelJson<'a> {
     projection: Option<ProjectionJson<'a>>,
     args: Vec<ArgJson<'a>>,
     gaps: Vec<GapJson>,
+    #[serde(skip_serializing_if = "DemandsJson::is_empty")]
+    launch: DemandsJson,
 }
 
 #[derive(Serialize)]
@@ -138,7 +141,7 @@ struct GapJson {
 }
 
 impl<'a> KernelJson<'a> {
-    fn new(Kernel { name, layout, wavefront_size, .. }: &'a Kernel) -> Self {
+    fn new(Kernel { name, layout, wavefront_size, demands, .. }: &'a Kernel) -> Self {
         let arg = |arg: &'a Arg| ArgJson {
             offset: arg.offset,
             size: arg.size,
@@ -171,6 +174,7 @@ impl<'a> KernelJson<'a> {
             gaps: gaps
                 .map(|gap| GapJson { offset: gap.offset, size: gap.size, kind: gap.kind.name() })
                 .collect(),
+            launch: DemandsJson::new(demands),
         }
     }
 }

@@ -4,6 +4,8 @@ use kernarg_core::abi::ValueKind;
 use kernarg_core::{Arg, Kernel, ObjectInfo, Preload, Problem, limits};
 use serde::Deserialize;
 
+use crate::demands::DemandsJson;
+
 const SCHEMA: u64 = 1;
 const SAVE_AGAIN: &str = "Save it again with `kernarg show FILE --format json`";
 
@@ -103,6 +105,8 @@ struct KernelJson {
     types_derived: bool,
     projection: Option<ProjectionJson>,
     args: Vec<ArgJson>,
+    #[serde(default)]
+    launch: DemandsJson,
 }
 
 #[derive(Deserialize)]
@@ -151,6 +155,7 @@ impl KernelJson {
     fn restore(self, version: Option<u8>) -> Result<Kernel, String> {
         let mut kernel = Kernel::new(self.name, Default::default());
         kernel.wavefront_size = self.wavefront_size;
+        kernel.demands = self.launch.restore();
         let layout = &mut kernel.layout;
         (layout.version, layout.types_derived) = (version, self.types_derived);
         (layout.declared_size, layout.align) = (self.kernarg_size, self.kernarg_align);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use kernarg_core::diff::Item;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
-use kernarg_core::{Kernel, Layout};
+use kernarg_core::{Demands, Kernel, Layout};
 
 use crate::selection::Fit;
 
@@ -27,6 +27,7 @@ pub struct Record {
     demangled: Rc<Demangled>,
     layout: Rc<Layout>,
     wavefront_size: Option<u32>,
+    demands: Demands,
 }
 
 impl Pool {
@@ -51,7 +52,16 @@ impl Pool {
             layout
         });
         let (paired_target, wavefront_size) = (target.clone(), kernel.wavefront_size);
-        Record { target, paired_target, fit, name, demangled, layout, wavefront_size }
+        Record {
+            target,
+            paired_target,
+            fit,
+            name,
+            demangled,
+            layout,
+            wavefront_size,
+            demands: kernel.demands,
+        }
     }
 
     pub fn of_side(&mut self, side: Side) -> Record {
@@ -68,6 +78,7 @@ impl Record {
     pub fn side(&self) -> Side {
         let mut kernel = Kernel::new(self.name.to_string(), Layout::clone(&self.layout));
         kernel.wavefront_size = self.wavefront_size;
+        kernel.demands = self.demands;
         Side::new(kernel, self.target.as_deref().map(String::from))
     }
 }

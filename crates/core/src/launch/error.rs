@@ -27,6 +27,8 @@ pub enum Error {
     LdsExpected { index: usize },
     #[error("argument {index} is no pointer into LDS, and got LDS bytes")]
     LdsUnexpected { index: usize },
+    #[error("LDS pointers start after the kernel's fixed LDS, and this input lacks that size")]
+    FixedLdsUnknown,
     #[error("the launch needs more than {} bytes of LDS", u32::MAX)]
     LdsTooLarge,
     #[error("the field at offset {second} overlaps the one at bytes {first} to {first_last}")]

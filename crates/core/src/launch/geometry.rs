@@ -3,7 +3,7 @@
 use core::array;
 
 use super::Error;
-use crate::Kernel;
+use crate::Demands;
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
@@ -71,12 +71,12 @@ impl Geometry {
         self.remainder() != [0; 3]
     }
 
-    /// Refuses a workgroup that `kernel` was not compiled for.
-    pub fn check(&self, kernel: &Kernel) -> Result<(), Error> {
+    /// Refuses a workgroup that the kernel was not compiled for.
+    pub fn check(&self, demands: &Demands) -> Result<(), Error> {
         let group = self.group.map(u32::from);
-        match kernel.reqd_workgroup_size {
+        match demands.reqd_workgroup_size {
             Some(required) if required != group => Err(Error::GroupNotAsRequired { required }),
-            _ => check_group_size(group, kernel.max_flat_workgroup_size.unwrap_or(u32::MAX)),
+            _ => check_group_size(group, demands.max_flat_workgroup_size.unwrap_or(u32::MAX)),
         }
     }
 }

@@ -19,19 +19,23 @@ pub struct Packed {
 
 /// The segment for `launch`. Bytes that no field claims are 0.
 pub fn pack(kernel: &Kernel, launch: &Launch, services: &Services) -> Result<Packed, Error> {
-    let layout = &kernel.layout;
+    let Kernel { layout, demands, .. } = kernel;
     check_fields(layout)?;
     let (expected, given) = (layout.explicit_args().count(), launch.values.len());
     if given != expected {
         return Err(Error::ArgumentCount { expected, given });
     }
-    launch.geometry.check(kernel)?;
+    launch.geometry.check(demands)?;
+    let has_lds_pointer = layout.args.iter().any(|arg| arg.kind == ValueKind::DynamicSharedPointer);
+    if has_lds_pointer && demands.group_segment_fixed_size.is_none() {
+        return Err(Error::FixedLdsUnknown);
+    }
 
-    let stack = if kernel.uses_dynamic_stack { launch.stack_size } else { 0 };
+    let stack = if demands.uses_dynamic_stack { launch.stack_size } else { 0 };
     let mut packed = Packed {
         bytes: vec![0; layout.size() as usize],
-        group_segment_size: kernel.group_segment_fixed_size,
-        private_segment_size: kernel.private_segment_fixed_size.max(stack),
+        group_segment_size: demands.group_segment_fixed_size.unwrap_or(0),
+        private_segment_size: demands.private_segment_fixed_size.unwrap_or(0).max(stack),
     };
     for (index, (arg, value)) in layout.explicit_args().zip(&launch.values).enumerate() {
         packed.put_value(index, arg, value)?;

@@ -7,6 +7,7 @@ mod dictionary;
 mod envelope;
 mod error;
 mod find;
+mod launch;
 mod sections;
 mod wire;
 

@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
-use super::{Error, Link, Selected, Side, args};
+use super::{Error, Link, Selected, Side, args, launch};
 use crate::abi::ValueKind;
 use crate::names::Demangled;
 use crate::{Arg, Kernel, Layout, Preload, What, limits};
@@ -16,6 +16,7 @@ const PRELOAD: u64 = 5;
 const SYMBOL: u64 = 6;
 const PROJECTION: u64 = 7;
 const SELECTION: u64 = 8;
+const LAUNCH: u64 = 9;
 
 // The flags of a kernel section.
 const SYMBOL_IS_NAME_KD: u8 = 1;
@@ -39,6 +40,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
         if let Some(Selected { part, .. }) = selected {
             out.section(SELECTION, selection(&side.kernel.layout, part));
         }
+        out.section(LAUNCH, launch::write(&side.kernel));
     }
     Ok(out.0)
 }
@@ -133,7 +135,7 @@ pub fn read(bytes: &[u8]) -> Result<Link, Error> {
         match tag {
             KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
             KERNEL => drafts.push(Draft::start(&mut body)?),
-            ARGS..=SELECTION => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            ARGS..=LAUNCH => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
             _ => {
                 skipped.insert(tag);
                 continue;
@@ -197,7 +199,8 @@ impl Draft {
                     layout.slotless.push(ValueKind::parse(&body.text()?));
                 }
             }
-            _ => self.selection = Some(body.number()?),
+            SELECTION => self.selection = Some(body.number()?),
+            _ => launch::read(body, &mut self.side.kernel)?,
         }
         Ok(())
     }

@@ -118,6 +118,7 @@ fn read_kernel_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Res
 }
 
 fn read_launch_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Result<(), Problem> {
+    let demands = &mut kernel.demands;
     match key {
         b".kind" => {
             kernel.kind = match &*value.text()? {
@@ -128,23 +129,23 @@ fn read_launch_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Res
         }
         // Here and in the required size, 0 stands for no constraint.
         b".max_flat_workgroup_size" | b"MaxFlatWorkGroupSize" => {
-            kernel.max_flat_workgroup_size = Some(value.number()?).filter(|&max| max > 0)
+            demands.max_flat_workgroup_size = Some(value.number()?).filter(|&max| max > 0)
         }
         b".reqd_workgroup_size" | b"ReqdWorkGroupSize" => {
             let mut sizes = Vec::new();
             value.array(|item| item.number().map(|size| sizes.push(size)))?;
-            kernel.reqd_workgroup_size =
+            demands.reqd_workgroup_size =
                 <[u32; 3]>::try_from(sizes).ok().filter(|sizes| !sizes.contains(&0));
         }
-        b".uniform_work_group_size" => kernel.uniform_work_group_size = value.flag()?,
+        b".uniform_work_group_size" => demands.uniform_work_group_size = value.flag()?,
         b".group_segment_fixed_size" | b"GroupSegmentFixedSize" => {
-            kernel.group_segment_fixed_size = value.number()?
+            demands.group_segment_fixed_size = Some(value.number()?)
         }
         b".private_segment_fixed_size" | b"PrivateSegmentFixedSize" => {
-            kernel.private_segment_fixed_size = value.number()?
+            demands.private_segment_fixed_size = Some(value.number()?)
         }
         b".uses_dynamic_stack" | b"IsDynamicCallStack" => {
-            kernel.uses_dynamic_stack = value.flag()?
+            demands.uses_dynamic_stack = value.flag()?
         }
         _ => value.skip()?,
     }

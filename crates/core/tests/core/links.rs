@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use fastrand::Rng;
 use kernarg_core::abi::{Abi, Hidden, ValueKind};
 use kernarg_core::link::{Error, Link, Selected, Side, is_link};
-use kernarg_core::{Arg, Kernel, Layout, Preload, limits};
+use kernarg_core::{Arg, Kernel, KernelKind, Layout, Preload, limits};
 
 use crate::support::{args, fixture, kernels};
 
@@ -52,6 +52,13 @@ fn random_side(rng: &mut Rng) -> Side {
     let mut kernel = Kernel::new(text(rng), projected.unwrap_or(layout));
     kernel.symbol = maybe(rng, |rng| maybe(rng, text).unwrap_or(format!("{}.kd", kernel.name)));
     kernel.wavefront_size = maybe(rng, |rng| rng.u32(..));
+    kernel.kind = rng.choice([KernelKind::Normal, KernelKind::Init, KernelKind::Fini]).unwrap();
+    let demands = &mut kernel.demands;
+    demands.max_flat_workgroup_size = maybe(rng, |rng| rng.u32(..));
+    demands.reqd_workgroup_size = maybe(rng, |rng| [(); 3].map(|()| rng.u32(..)));
+    demands.group_segment_fixed_size = maybe(rng, |rng| rng.u32(..));
+    demands.private_segment_fixed_size = maybe(rng, |rng| rng.u32(..));
+    (demands.uniform_work_group_size, demands.uses_dynamic_stack) = (rng.bool(), rng.bool());
     Side::new(kernel, maybe(rng, text))
 }
 

@@ -7,6 +7,7 @@ mod damage;
 mod diff;
 mod gaps;
 mod implicit;
+mod launch;
 mod link_sizes;
 mod links;
 mod names;

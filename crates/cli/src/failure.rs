@@ -10,6 +10,21 @@ pub enum Failure {
     Input { message: String, details: Vec<String> },
     /// Standard output refused a write.
     Output(io::Error),
+    /// No runtime, no device, or a failed dispatch.
+    Device { message: String, details: Vec<String> },
+    /// Ctrl-C.
+    Interrupted,
+}
+
+impl From<kernarg_hsa::Error> for Failure {
+    fn from(error: kernarg_hsa::Error) -> Self {
+        if matches!(error, kernarg_hsa::Error::Cancelled) {
+            return Self::Interrupted;
+        }
+        let text = error.to_string();
+        let mut lines = text.lines().map(|line| line.trim().to_owned());
+        Self::Device { message: lines.next().unwrap_or_default(), details: lines.collect() }
+    }
 }
 
 impl Failure {
@@ -18,7 +33,7 @@ impl Failure {
     }
 
     pub fn with_details(mut self, lines: impl IntoIterator<Item = String>) -> Self {
-        if let Self::Input { details, .. } = &mut self {
+        if let Self::Input { details, .. } | Self::Device { details, .. } = &mut self {
             details.extend(lines);
         }
         self
@@ -32,6 +47,14 @@ impl Failure {
             }
             Self::Output(error) => output::error(&format!("cannot write the output: {error}"), &[]),
             Self::Input { message, details } => output::error(&message, &details),
+            Self::Device { message, details } => {
+                output::error(&message, &details);
+                return ExitCode::from(3);
+            }
+            Self::Interrupted => {
+                output::error("interrupted. No output file was written", &[]);
+                return ExitCode::from(130);
+            }
         }
         ExitCode::from(2)
     }

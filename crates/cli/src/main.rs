@@ -5,6 +5,7 @@ mod commands;
 mod compared;
 mod failure;
 mod input;
+mod launch;
 mod output;
 mod read;
 mod selection;
@@ -35,6 +36,9 @@ enum Command {
     Show(commands::show::Args),
     Link(commands::link::Args),
     Diff(commands::diff::Args),
+    Pack(commands::pack::Args),
+    Devices(commands::devices::Args),
+    Run(commands::run::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +48,9 @@ fn main() -> ExitCode {
         Command::Show(args) => args.run().map(succeed),
         Command::Link(args) => args.run().map(succeed),
         Command::Diff(args) => args.run(),
+        Command::Pack(args) => args.run().map(succeed),
+        Command::Devices(args) => args.run().map(succeed),
+        Command::Run(args) => args.run().map(succeed),
     };
     outcome.unwrap_or_else(failure::Failure::report)
 }

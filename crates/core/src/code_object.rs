@@ -186,6 +186,10 @@ impl<'a> CodeObject<'a> {
         documents
     }
 
+    pub fn is_assembly(&self) -> bool {
+        matches!(self.body, Body::Assembly(_))
+    }
+
     /// The ELF file, as a loader takes it. Assembly has none.
     pub fn image(&self) -> Option<Result<Cow<'a, [u8]>, Problem>> {
         match &self.body {

@@ -1,9 +1,12 @@
 //! One module for each subcommand.
 
+pub mod devices;
 pub mod diff;
 mod export;
 pub mod link;
 pub mod list;
+pub mod pack;
+pub mod run;
 pub mod show;
 
 const INPUT_HELP: &str =

@@ -36,7 +36,8 @@ impl Reader<'_> {
         kernels: &[Kernel],
     ) -> Item {
         let has_kernels = !kernels.is_empty();
-        let mut object = Object { index, info, problem, entries: Vec::new(), has_kernels };
+        let mut object =
+            Object { index, info, problem, entries: Vec::new(), has_kernels, place_in_unit: None };
         if self.selection.object.is_some_and(|wanted| wanted != index) {
             return Item::Skipped(object);
         }

@@ -22,7 +22,7 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::selection::{Fit, Selection};
 use gate::Gate;
-pub use one::one_kernel;
+pub use one::{Located, one_kernel, one_per_target};
 pub use projection::Projection;
 use unit::{Item, Libzstd, Reader};
 
@@ -46,6 +46,8 @@ pub struct Object {
     pub entries: Vec<Entry>,
     /// Whether any kernel could be read, selected or not.
     has_kernels: bool,
+    /// Its place among the code objects of its unit, if it is machine code.
+    place_in_unit: Option<usize>,
 }
 
 pub struct Entry {

@@ -1,11 +1,13 @@
 //! The one kernel that a command needs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use kernarg_core::link::Side;
+use kernarg_core::{Found, Kernel, KernelKind, ObjectInfo, Units};
 
-use super::{Detail, each_object};
+use super::unit::Libzstd;
+use super::{Detail, Entry, Object, each_object};
 use crate::commands::list;
 use crate::failure::Failure;
 use crate::input::Input;
@@ -13,32 +15,117 @@ use crate::selection::Selection;
 
 const MOST_LISTED: usize = 20;
 
+/// A kernel, and the way back to its code object.
+pub struct Located {
+    pub kernel: Kernel,
+    pub info: ObjectInfo,
+    place_in_unit: Option<usize>,
+}
+
+/// A code object as a loader takes it.
+pub struct Image {
+    pub bytes: Vec<u8>,
+    pub has_constructors: bool,
+}
+
 /// Matches with the same name, target and layout count as one. If several remain, it lists them.
 pub fn one_kernel(input: &Input, selection: &Selection) -> Result<Side, Failure> {
-    // Hashes, since a library has hundreds of megabytes of names.
-    let (mut seen, hasher) = (HashSet::new(), RandomState::new());
-    let (mut first, mut lines) = (None, Vec::new());
+    let mut matches = Matches::default();
     each_object(input, selection, Detail::Layout, |object| {
-        for entry in &object.entries {
-            let (kernel, target) = (&entry.kernel, &object.info.target);
-            let is_new = seen.insert(hasher.hash_one((&kernel.name, target, &kernel.layout)));
-            if is_new && lines.len() < MOST_LISTED {
-                first.get_or_insert_with(|| Side::new(kernel.clone(), target.clone()));
-                lines.push(list::line(&object, entry).trim_end().to_owned());
-            }
+        object.entries.iter().for_each(|entry| matches.add(&object, entry));
+        Ok(())
+    })?;
+    matches.only(input).map(|only| Side::new(only.kernel, only.info.target))
+}
+
+/// [`one_kernel`] for each target that has a match. Constructors and destructors match only by name.
+pub fn one_per_target(
+    input: &Input,
+    selection: &Selection,
+) -> Result<BTreeMap<String, Result<Located, Failure>>, Failure> {
+    let mut targets = BTreeMap::<String, Matches>::new();
+    let is_wanted =
+        |entry: &&Entry| selection.kernel.is_some() || entry.kernel.kind == KernelKind::Normal;
+    each_object(input, selection, Detail::Layout, |object| {
+        for entry in object.entries.iter().filter(is_wanted) {
+            targets.entry(object.target().into()).or_default().add(&object, entry);
         }
         Ok(())
     })?;
-    match (first, seen.len()) {
-        (Some(side), 1) => Ok(side),
-        (None, _) => Err(input.failure("there is no kernel here. Open a file that has one")),
-        (_, count) => {
-            let more = (count > MOST_LISTED).then(|| format!("and {} more", count - MOST_LISTED));
-            let cause = format!(
-                "{count} kernels match, and one is needed. \
-                 Pick it with -k NAME, --target GFX or --object N (the first column):"
-            );
-            Err(input.failure(cause).with_details(lines.into_iter().chain(more)))
+    if targets.is_empty() {
+        return Err(no_kernel(input));
+    }
+    Ok(targets.into_iter().map(|(target, matches)| (target, matches.only(input))).collect())
+}
+
+#[derive(Default)]
+struct Matches {
+    /// Hashes, since a library has hundreds of megabytes of names.
+    seen: HashSet<u64>,
+    hasher: RandomState,
+    first: Option<Located>,
+    lines: Vec<String>,
+}
+
+impl Matches {
+    fn add(&mut self, object: &Object, entry: &Entry) {
+        let (kernel, info) = (&entry.kernel, &object.info);
+        let hash = self.hasher.hash_one((&kernel.name, &info.target, &kernel.layout));
+        if self.seen.insert(hash) && self.lines.len() < MOST_LISTED {
+            self.first.get_or_insert_with(|| Located {
+                kernel: kernel.clone(),
+                info: info.clone(),
+                place_in_unit: object.place_in_unit,
+            });
+            self.lines.push(list::line(object, entry).trim_end().to_owned());
         }
+    }
+
+    fn only(self, input: &Input) -> Result<Located, Failure> {
+        let count = self.seen.len();
+        if count <= 1 {
+            return self.first.ok_or_else(|| no_kernel(input));
+        }
+        let more = (count > MOST_LISTED).then(|| format!("and {} more", count - MOST_LISTED));
+        let cause = format!(
+            "{count} kernels match, and one is needed. \
+             Pick it with -k NAME, --target GFX or --object N (the first column):"
+        );
+        Err(input.failure(cause).with_details(self.lines.into_iter().chain(more)))
+    }
+}
+
+fn no_kernel(input: &Input) -> Failure {
+    input.failure("there is no kernel here. Open a file that has one")
+}
+
+impl Located {
+    pub fn check_has_code(&self, input: &Input) -> Result<(), Failure> {
+        let cause = match (self.place_in_unit, &input.described) {
+            (Some(_), _) => return Ok(()),
+            (None, Some(_)) => "only the layout is here, not the code. Open the binary",
+            (None, None) => {
+                "this is assembly. Build it with `clang -target amdgcn-amd-amdhsa -mcpu=GFX`, \
+                 and run the result"
+            }
+        };
+        Err(input.failure(cause))
+    }
+
+    pub fn image(&self, input: &Input) -> Result<Image, Failure> {
+        let source = &*input.source;
+        let unit = Units::new(source).find(|unit| unit.offset() == self.info.offset);
+        let opened = unit.map(|unit| unit.open(source, &mut Libzstd::default()));
+        let contents = opened.iter().flat_map(|opened| opened.contents(source));
+        let mut objects = contents.filter_map(|found| match found {
+            Found::Object(object) => Some(object),
+            Found::Foreign(_) => None,
+        });
+        let changed = || input.failure("it changed while it was being read. Try again");
+        let object = self.place_in_unit.and_then(|place| objects.nth(place)).ok_or_else(changed)?;
+        let bytes =
+            object.image().ok_or_else(changed)?.map_err(|problem| input.failure(problem))?;
+        let has_constructors = object.kernels().kernels.iter().any(|k| k.kind == KernelKind::Init);
+        Ok(Image { bytes: bytes.into(), has_constructors })
     }
 }

@@ -33,21 +33,22 @@ impl<'a> Reader<'a> {
         let read = |found| match found {
             Found::Foreign(foreign) => Item::Foreign(foreign),
             Found::Object(code) => {
-                let is_wanted = only.is_none_or(|only| only == place);
+                let item = self.read_object(&code, place, only.is_none_or(|only| only == place));
                 place += 1;
-                self.read_object(&code, is_wanted)
+                item
             }
         };
         opened.contents(self.source).map(read).collect()
     }
 
-    fn read_object(&self, code: &CodeObject, is_wanted: bool) -> Item {
+    fn read_object(&self, code: &CodeObject, place: usize, is_wanted: bool) -> Item {
         let mut object = Object {
             index: 0,
             info: code.info.clone(),
             problem: None,
             entries: Vec::new(),
             has_kernels: false,
+            place_in_unit: (!code.is_assembly()).then_some(place),
         };
         let target = code.info.target.as_deref();
         if !is_wanted {

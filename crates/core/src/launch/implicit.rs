@@ -50,6 +50,13 @@ pub fn implicit_values<'a>(
     })
 }
 
+/// The listed fields whose value comes from [`Services`].
+pub fn supplied_fields(layout: &Layout) -> impl Iterator<Item = Hidden> {
+    let from_queue = [Hidden::PrivateBase, Hidden::SharedBase, Hidden::QueuePtr];
+    let listed = from_queue.into_iter().filter(|&field| layout.find(field).is_some());
+    needed_services(layout).chain(listed)
+}
+
 /// The listed fields that must hold an address: device code follows them without a null check.
 pub fn needed_services(layout: &Layout) -> impl Iterator<Item = Hidden> {
     let followed = [Hidden::PrintfBuffer, Hidden::HostcallBuffer, Hidden::HeapV1];

@@ -26,7 +26,7 @@ use alloc::vec::Vec;
 
 pub use error::Error;
 pub use geometry::Geometry;
-pub use implicit::{Services, implicit_value, implicit_values, needed_services};
+pub use implicit::{Services, implicit_value, implicit_values, needed_services, supplied_fields};
 pub use packet::{PACKET_SIZE, packet};
 pub use segment::{Packed, check_fields, pack};
 

@@ -1,0 +1,69 @@
+//! `kernarg pack`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use kernarg_core::Kernel;
+use kernarg_core::launch::supplied_fields;
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::launch::outputs::{self, Output};
+use crate::launch::{self, Plan};
+use crate::selection::Selection;
+use crate::{output, read};
+
+/// Write the bytes that a launch would send
+///
+/// It needs no GPU. Addresses that only a runtime knows are 0.
+#[derive(clap::Args)]
+#[command(after_help = format!("{}\n\n{EXAMPLE}", launch::VALUES_HELP))]
+pub struct Args {
+    #[arg(help = super::INPUT_HELP)]
+    input: PathBuf,
+
+    /// Where to write the segment; - for stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    launch: launch::Options,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+const EXAMPLE: &str = "\
+Example:
+  kernarg pack saxpy.co --grid 1000 --group 256 -o segment.bin \\
+    --arg f32:2.5 --arg ptr:0x7f0000001000 --arg null --arg u32:1000";
+
+impl Args {
+    pub fn run(self) -> Result<(), Failure> {
+        let input = Input::open(&self.input)?;
+        let kernel = read::one_kernel(&input, &self.selection)?.kernel;
+        let plan = self.launch.plan(&kernel)?;
+        plan.warn_of_partial_groups(&kernel);
+        note_zeros(&kernel, &plan);
+        if self.output == Path::new("-") {
+            let mut out = output::stdout();
+            let written = out.write_all(&plan.packed.bytes).and_then(|()| out.flush());
+            return written.map_err(Failure::Output);
+        }
+        outputs::write_all(&[(&Output::check(&self.output)?, plan.packed.bytes)])
+    }
+}
+
+fn note_zeros(kernel: &Kernel, plan: &Plan) {
+    for (index, _) in plan.buffers() {
+        output::warning(&format!(
+            "argument {index} is 0, since a buffer has no address until it is run. \
+             To give one, write ptr:ADDRESS"
+        ));
+    }
+    let fields: Vec<_> =
+        supplied_fields(&kernel.layout).map(|field| field.field().name()).collect();
+    if !fields.is_empty() {
+        output::note(&format!("left 0, for a runtime to fill: {}", fields.join(", ")), &[]);
+    }
+}

@@ -1,0 +1,75 @@
+//! One launch on a device, from uploading its buffers to saving them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use kernarg_hsa::{Device, Error, Kernel, Options, Value};
+use signal_hook::{consts::SIGINT, flag};
+
+use super::Plan;
+use super::buffers::Buffers;
+use crate::failure::Failure;
+
+/// Whether Ctrl-C has been pressed.
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    /// A second Ctrl-C ends the process at once, in case the runtime hangs too.
+    pub fn catch() -> Self {
+        let pressed = Arc::default();
+        // Should this fail, Ctrl-C still ends the process, only without a message.
+        let _ = flag::register_conditional_default(SIGINT, Arc::clone(&pressed))
+            .and_then(|_| flag::register(SIGINT, Arc::clone(&pressed)));
+        Self(pressed)
+    }
+}
+
+pub struct Dispatch<'a> {
+    pub device: &'a Device,
+    pub timeout: Option<Duration>,
+    pub interrupt: &'a Interrupt,
+}
+
+impl Dispatch<'_> {
+    /// How long the kernel took.
+    pub fn run(&self, kernel: &Kernel, plan: Plan, buffers: Buffers) -> Result<Duration, Failure> {
+        self.check_lds(plan.packed.group_segment_size)?;
+        let (mut launch, buffers) = (plan.launch, buffers.upload(self.device)?);
+        for (index, address) in buffers.addresses() {
+            launch.values[index] = Value::Pointer(address);
+        }
+        let options = Options::default().timeout(self.timeout).cancel(&self.interrupt.0);
+        let mut queue = self.device.queue()?;
+        #[expect(unsafe_code, reason = "running the user's kernel is what the user asked for")]
+        // SAFETY: the buffers outlive the call. What the kernel does with them is the user's word.
+        let outcome = unsafe { queue.launch(kernel, &launch, options) };
+        let completed = outcome.map_err(|error| match error {
+            Error::MemoryFault { address, .. } => {
+                Failure::from(error).with_details(buffers.suspects(address, kernel, &launch))
+            }
+            Error::TimedOut(_) => {
+                Failure::from(error).with_details(["--timeout sets the limit".into()])
+            }
+            _ => error.into(),
+        })?;
+        let results = buffers.download()?;
+        if self.interrupt.0.load(Ordering::Relaxed) {
+            return Err(Failure::Interrupted);
+        }
+        super::outputs::write_all(&results)?;
+        Ok(completed.duration)
+    }
+
+    fn check_lds(&self, needed: u32) -> Result<(), Failure> {
+        let most = self.device.lds_size;
+        if needed as usize <= most {
+            return Ok(());
+        }
+        let message = format!(
+            "a workgroup needs {needed} bytes of LDS, and this GPU has {most}. \
+             Ask for less with --dynamic-lds or lds:"
+        );
+        Err(Failure::Device { message, details: Vec::new() })
+    }
+}

@@ -1,0 +1,157 @@
+//! The options that describe a launch, and their check against a kernel. No runtime is involved.
+
+mod argument;
+pub mod buffers;
+pub mod dispatch;
+mod number;
+pub mod outputs;
+mod signature;
+
+use kernarg_core::Kernel;
+use kernarg_core::launch::{self, Geometry, Launch, Packed, Services};
+
+use crate::failure::Failure;
+use crate::output;
+pub use argument::{Argument, Buffer, Contents};
+
+pub const VALUES_HELP: &str = "\
+Values, one --arg for each explicit argument:
+  u8:N u16:N u32:N u64:N   unsigned, in decimal or 0x hex
+  i8:N i16:N i32:N i64:N   signed
+  f16:X bf16:X f32:X f64:X floating point
+  hex:BYTES                bytes in memory order, for a struct or a vector
+  null                     a null pointer
+  ptr:ADDRESS              a device address (pack only)
+  lds:BYTES                LDS for an OpenCL local pointer
+  in:FILE                  a device buffer that holds FILE
+  out:BYTES:FILE           a zeroed device buffer, saved to FILE afterwards
+  inout:FILE:OUT           a device buffer that holds FILE, saved to OUT";
+
+// These stay text until the kernel is known, so that a refusal can show its signature.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Launch", group = clap::ArgGroup::new("extent").required(true))]
+pub struct Options {
+    /// The grid, in work-items
+    #[arg(long, value_name = "X[,Y[,Z]]", group = "extent")]
+    grid: Option<String>,
+
+    /// The grid in workgroups, as HIP counts
+    #[arg(long, value_name = "X[,Y[,Z]]", group = "extent")]
+    blocks: Option<String>,
+
+    /// The workgroup, in work-items
+    #[arg(long, value_name = "X[,Y[,Z]]")]
+    group: String,
+
+    /// The next explicit argument
+    #[arg(long = "arg", value_name = "VALUE")]
+    args: Vec<String>,
+
+    /// Bytes of LDS for HIP's `extern __shared__`
+    #[arg(long, value_name = "BYTES", default_value = "0", value_parser = number::unsigned::<u32>)]
+    dynamic_lds: u32,
+}
+
+/// A launch that fits its kernel. Every buffer's address is still 0.
+pub struct Plan {
+    pub arguments: Vec<Argument>,
+    pub launch: Launch,
+    pub packed: Packed,
+}
+
+impl Options {
+    pub fn plan(&self, kernel: &Kernel) -> Result<Plan, Failure> {
+        self.try_plan(kernel).map_err(|cause| refusal(kernel, cause))
+    }
+
+    fn try_plan(&self, kernel: &Kernel) -> Result<Plan, String> {
+        launch::check_fields(&kernel.layout).map_err(|error| {
+            format!("{error}. Correct the kernel's metadata; `kernarg show` draws it")
+        })?;
+        let (expected, given) = (kernel.layout.explicit_args().count(), self.args.len());
+        if given != expected {
+            let error = launch::Error::ArgumentCount { expected, given };
+            return Err(format!("{error}. Give one --arg for each explicit argument, in order"));
+        }
+        let parse = |(index, (text, arg)): (usize, (&String, _))| {
+            Argument::parse(text, arg).map_err(|cause| {
+                format!("argument {index} (--arg {}): {cause}", signature::shortened(text))
+            })
+        };
+        let pairs = self.args.iter().zip(kernel.layout.explicit_args()).enumerate();
+        let arguments: Vec<_> = pairs.map(parse).collect::<Result<_, _>>()?;
+
+        let values = arguments.iter().map(Argument::value).collect();
+        let mut launch = Launch::new(self.geometry()?, values);
+        launch.dynamic_lds = self.dynamic_lds;
+        let packed = launch::pack(kernel, &launch, &Services::default()).map_err(explain)?;
+        Ok(Plan { arguments, launch, packed })
+    }
+
+    fn geometry(&self) -> Result<Geometry, String> {
+        let group = sizes("--group", &self.group)?;
+        let geometry = match (&self.grid, &self.blocks) {
+            (Some(grid), _) => Geometry::new(&sizes("--grid", grid)?, &group),
+            (None, blocks) => {
+                let blocks = sizes("--blocks", blocks.as_deref().unwrap_or_default())?;
+                Geometry::of_blocks(&blocks, &group)
+            }
+        };
+        geometry.map_err(explain)
+    }
+}
+
+impl Plan {
+    /// Each buffer, with its place among the explicit arguments.
+    pub fn buffers(&self) -> impl Iterator<Item = (usize, &Buffer)> {
+        self.arguments.iter().enumerate().filter_map(|(index, argument)| match argument {
+            Argument::Buffer(buffer) => Some((index, buffer)),
+            _ => None,
+        })
+    }
+
+    pub fn warn_of_partial_groups(&self, kernel: &Kernel) {
+        if kernel.demands.uniform_work_group_size && self.launch.geometry.is_ragged() {
+            output::warning(
+                "the grid ends in a partial workgroup, and the kernel was compiled for whole \
+                 ones: it will see the full size there. Use --blocks to avoid that",
+            );
+        }
+    }
+}
+
+/// Bad usage, with the signature that the kernel expects.
+pub fn refusal(kernel: &Kernel, message: String) -> Failure {
+    Failure::Input { message, details: signature::lines(kernel) }
+}
+
+fn sizes(option: &str, text: &str) -> Result<Vec<u32>, String> {
+    let shown = signature::shortened(text);
+    let explain = |cause| format!("{option} {shown}: {cause}. Write X, X,Y or X,Y,Z");
+    let size = |text: &str| {
+        // `1,024` would pass as two axes.
+        if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+            return Err("commas separate axes, not thousands, and no size starts with 0".into());
+        }
+        number::unsigned(text)
+    };
+    text.split(',').map(|text| size(text.trim()).map_err(explain)).collect()
+}
+
+fn explain(error: launch::Error) -> String {
+    use launch::Error::*;
+    let step = match error {
+        Dimensions(_) => "Write X, X,Y or X,Y,Z",
+        EmptyGrid { .. } | EmptyGroup { .. } => "Give each axis at least 1",
+        GridTooLarge { .. } => "Give fewer --blocks",
+        GroupTooLarge { .. } => "Give a smaller --group",
+        GroupNotAsRequired { .. } => "Give that as --group",
+        LdsExpected { .. } => "Write lds:BYTES",
+        LdsUnexpected { .. } => "For HIP's `extern __shared__`, use --dynamic-lds",
+        LdsTooLarge => "Ask for less",
+        FixedLdsUnknown => "Open the binary",
+        FieldTooSmall { .. } => "Correct the kernel's metadata",
+        _ => "Give a value that fits",
+    };
+    format!("{error}. {step}")
+}

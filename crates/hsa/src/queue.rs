@@ -83,6 +83,9 @@ impl Queue {
         options: Options,
     ) -> Result<Completed, Error> {
         self.check_ready(kernel)?;
+        if let Some(field) = launch::needed_services(&kernel.metadata().layout).next() {
+            return Err(Error::Unserved(field));
+        }
         options.check_cancelled()?;
         let packed = launch::pack(kernel.metadata(), launch, &self.ring.services())?;
         self.fill_segment(&packed.bytes)?;

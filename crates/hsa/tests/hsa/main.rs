@@ -1,0 +1,9 @@
+//! The library, through AMD's own runtime. Each test runs again in a child process for each device.
+#![cfg(target_os = "linux")]
+
+mod faults;
+mod leaks;
+mod loading;
+mod results;
+mod starting;
+mod support;

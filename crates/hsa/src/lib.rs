@@ -62,3 +62,7 @@ pub use kernarg_core::launch::{Geometry, Launch, Value};
 pub use module::{Kernel, LoadedSizes, Module};
 pub use queue::{Completed, Options, Queue};
 pub use runtime::{Runtime, Version};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct ManualCompiles;

@@ -7,7 +7,7 @@ use std::{fmt, slice};
 use kernarg_core::launch::{self, Launch};
 
 use crate::memory::{Allocation, pointer};
-use crate::{Device, Error, Kernel, ring::Ring, session, signal::Signal, sys::*};
+use crate::{Device, Error, Kernel, ring::Ring, signal::Signal, sys::*};
 
 /// A fault or a cancellation wakes no waiter, so the wait looks for them this often.
 const POLL: Duration = Duration::from_millis(20);
@@ -21,7 +21,6 @@ pub struct Queue {
     completion: Signal,
     segment: Allocation,
     device: Device,
-    is_stopped: bool,
 }
 
 /// When to give up on a launch. By default, never.
@@ -64,7 +63,6 @@ impl Device {
             completion: Signal::new(&self.agent.session)?,
             segment: Allocation::new(&self.agent, self.kernarg_pool, 0)?,
             device: self.clone(),
-            is_stopped: false,
         })
     }
 }
@@ -97,9 +95,7 @@ impl Queue {
         // segment and signal are borrowed through the wait, and never freed if it is given up.
         unsafe { self.ring.submit(&packet) };
         if let Err(error) = self.wait(options) {
-            session::abandon_dispatch();
-            self.ring.stop();
-            self.is_stopped = true;
+            self.ring.abandon();
             return Err(error);
         }
         Ok(Completed { duration: self.dispatch_time()? })
@@ -107,7 +103,7 @@ impl Queue {
 
     fn check_ready(&self, kernel: &Kernel) -> Result<(), Error> {
         self.device.agent.session.check_alive()?;
-        if self.is_stopped {
+        if self.ring.is_stopped() {
             return Err(Error::QueueStopped);
         }
         if kernel.is_on(&self.device) { Ok(()) } else { Err(Error::WrongDevice) }
@@ -160,7 +156,7 @@ impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Queue")
             .field("device", &self.device.name)
-            .field("is_stopped", &self.is_stopped)
+            .field("is_stopped", &self.ring.is_stopped())
             .finish_non_exhaustive()
     }
 }

@@ -1,17 +1,22 @@
 //! The runtime's queue: a ring of packets, a doorbell and an error callback.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::{ffi::c_void, mem, ptr, sync::Arc};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
+use std::sync::{Arc, mpsc};
+use std::{ffi::c_void, mem, ptr, thread, time::Duration};
 
 use kernarg_core::launch::{PACKET_SIZE, Services};
 
-use crate::{Error, agent::Agent, session::Lease, sys::*};
+use crate::session::{self, Lease};
+use crate::{Error, agent::Agent, sys::*};
+
+const STOP_PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Ring {
     lease: Lease,
     queue: *mut hsa_queue_t,
     /// The status that the callback got, or success.
     error: Arc<AtomicU32>,
+    is_stopped: bool,
 }
 
 // SAFETY: an HSA queue is tied to no thread.
@@ -35,7 +40,7 @@ impl Ring {
                 gpu.handle, size, kind, on_error, data, unknown, unknown, &mut queue,
             )
         })?;
-        let ring = Self { lease: Lease::new(api), queue, error };
+        let ring = Self { lease: Lease::new(api), queue, error, is_stopped: false };
         // SAFETY: the queue was just created.
         api.check("turn on timing", unsafe {
             api.hsa_amd_profiling_set_profiler_enabled(queue, 1)
@@ -82,10 +87,31 @@ impl Ring {
         }
     }
 
-    /// Asks the driver to take the queue, and what it is running, off the GPU.
-    pub fn stop(&mut self) {
-        // SAFETY: the queue lives as long as `self`.
-        unsafe { self.lease.session.hsa_queue_inactivate(self.queue) };
+    /// Gives up on what the queue is running, and asks the driver to take it off the GPU.
+    pub fn abandon(&mut self) {
+        session::abandon_dispatch();
+        self.stop();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// Only for a queue that may not be freed. The driver blocks on waves that it cannot preempt,
+    /// so another thread makes the call, and is left to it if it takes long.
+    fn stop(&mut self) {
+        if mem::replace(&mut self.is_stopped, true) {
+            return;
+        }
+        let (api, queue) = (self.lease.session.clone(), AtomicPtr::new(self.queue));
+        let (running, ended) = mpsc::channel::<()>();
+        // Without a thread the kernel runs on, which is safe: nothing is freed under it.
+        _ = thread::Builder::new().spawn(move || {
+            // SAFETY: a queue that may not be freed lives until the process ends.
+            unsafe { api.hsa_queue_inactivate(queue.into_inner()) };
+            drop(running);
+        });
+        _ = ended.recv_timeout(STOP_PATIENCE);
     }
 }
 

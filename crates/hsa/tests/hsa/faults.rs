@@ -103,3 +103,15 @@ fn a_refused_launch_leaves_the_queue_usable() {
         check_saxpy(device, &mut queue, &saxpy, 2.0, 10);
     });
 }
+
+#[test]
+fn too_much_lds_is_a_queue_error() {
+    on_gpu(|device| {
+        let (reverse, words) =
+            (kernel(device, "compute.hip", "reverse"), device.allocate(4).unwrap());
+        let mut launch = single(vec![pointer(&words)]);
+        launch.dynamic_lds = 2 * device.lds_size as u32;
+        let error = run(&mut device.queue().unwrap(), &reverse, &launch).unwrap_err();
+        assert_says(&error, &["HSA_STATUS_ERROR_INVALID_ALLOCATION", "less LDS"]);
+    });
+}

@@ -34,6 +34,7 @@ fn a_device_describes_itself() {
         if expected.is_emulated {
             assert_eq!(devices[0].name, format!("Emulated {}", expected.target));
             assert_eq!(devices[0].wavefront_size, 64);
+            assert!(devices[0].has_host_atomics);
         }
         let error = runtime.device(devices.len()).unwrap_err();
         assert_says(&error, &[&format!("no device {}", devices.len())]);
@@ -115,7 +116,7 @@ fn two_queues_run_at_once_from_two_threads() {
 fn the_runtime_starts_again_after_its_last_handle_is_dropped() {
     testbed::on_device(&test_name(), |_| {
         for _ in 0..2 {
-            check_works(&Runtime::load().unwrap().device(0).unwrap());
+            check_works(&first_device());
         }
     });
 }

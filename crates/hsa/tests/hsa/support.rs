@@ -1,6 +1,6 @@
 //! Steps that the tests share.
 
-use std::{fs, thread, time::Duration};
+use std::{env, fs, process::Command, thread, time::Duration};
 
 use kernarg_hsa::{
     Buffer, Completed, Device, Error, Geometry, Kernel, Launch, Options, Queue, Runtime, Value,
@@ -17,9 +17,28 @@ pub fn on_gpu(body: impl FnOnce(&Device)) {
 }
 
 pub fn on(devices: &[testbed::Device], body: impl FnOnce(&Device)) {
-    testbed::on_devices(devices, &test_name(), |_| {
-        body(&Runtime::load().unwrap().device(0).unwrap());
-    });
+    testbed::on_devices(devices, &test_name(), |_| body(&first_device()));
+}
+
+/// Runs `body` in a child on an emulated GPU, after `prepare` has changed its environment.
+pub fn in_child(prepare: impl FnOnce(&mut Command), body: impl FnOnce()) {
+    const CHILD: &str = "KERNARG_TEST_CHILD";
+    if env::var_os(CHILD).is_some() {
+        return body();
+    }
+    let mut child = testbed::Device::emulated("gfx900").command(env::current_exe().unwrap());
+    prepare(child.args([&test_name(), "--exact"]).env(CHILD, "1"));
+    let output = child.output().unwrap();
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && stdout.contains(" 1 passed"), "{output:?}");
+}
+
+pub fn with_setting(variable: &str, value: &str, body: impl FnOnce()) {
+    in_child(|child| _ = child.env(variable, value), body);
+}
+
+pub fn first_device() -> Device {
+    Runtime::load().unwrap().device(0).unwrap()
 }
 
 pub fn processor(device: &Device) -> &str {

@@ -1,7 +1,7 @@
 //! The devices that tests run on.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::Command;
 
@@ -18,12 +18,13 @@ pub struct Device {
     pub target: String,
     pub is_emulated: bool,
     runtime: &'static Path,
+    switches: Vec<(String, OsString)>,
 }
 
 /// Both emulated chips, or the real GPU that `KERNARG_TEST_GPU` names.
 pub fn devices() -> Vec<Device> {
     match env::var("KERNARG_TEST_GPU") {
-        Ok(target) => vec![Device { target, is_emulated: false, runtime: rocm() }],
+        Ok(target) => vec![Device { is_emulated: false, ..Device::emulated(&target) }],
         Err(_) => ["gfx900", "gfx942"].map(Device::emulated).into(),
     }
 }
@@ -31,12 +32,19 @@ pub fn devices() -> Vec<Device> {
 impl Device {
     /// For tests that need the emulator's switches, or would hang a real GPU.
     pub fn emulated(target: &str) -> Self {
-        Self { target: target.into(), is_emulated: true, runtime: rocm() }
+        Self { target: target.into(), is_emulated: true, runtime: rocm(), switches: Vec::new() }
     }
 
     /// An emulated gfx900 under Debian's ROCr 5.2.3.
     pub fn with_old_runtime() -> Self {
         Self { runtime: old_rocr(), ..Self::emulated("gfx900") }
+    }
+
+    /// Sets the emulator's `KERNARG_EMULATE_<name>`. `docs/emulator.md` lists the switches.
+    pub fn switch(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        assert!(self.is_emulated, "a real GPU has no {name} switch");
+        self.switches.push((format!("KERNARG_EMULATE_{name}"), value.as_ref().into()));
+        self
     }
 
     /// A command that runs `program` on this device.
@@ -47,6 +55,7 @@ impl Device {
             let emulator = build_folder().join("libkernarg_emulator.so");
             assert!(emulator.exists(), "Cargo did not build {}", emulator.display());
             command.env("LD_PRELOAD", emulator).env("KERNARG_EMULATE", &self.target);
+            command.envs(self.switches.iter().cloned());
         }
         command
     }

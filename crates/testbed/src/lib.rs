@@ -1,9 +1,11 @@
 //! Devices and compiled kernels for the tests that launch something.
 
+mod capture;
 mod compile;
 mod device;
 mod tools;
 
+pub use capture::{Captured, captured};
 pub use compile::{compile, host_program};
 pub use device::{Device, devices, on_device, on_devices};
 pub use tools::{openmp, rocm, tool};

@@ -1,0 +1,3 @@
+//! The emulator, driven by real runtimes and real compiled code.
+
+mod driver;

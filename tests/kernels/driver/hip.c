@@ -7,7 +7,8 @@
 int hipModuleLoad(void **, const char *), hipModuleGetFunction(void **, void *, const char *);
 int hipMalloc(void **, size_t), hipFree(void *), hipMemset(void *, int, size_t);
 int hipMemcpyDtoH(void *, void *, size_t), hipStreamCreate(void **), hipStreamSynchronize(void *);
-int hipEventCreate(void **), hipEventRecord(void *, void *), hipStreamWaitEvent(void *, void *, int);
+int hipEventCreate(void **), hipEventRecord(void *, void *);
+int hipStreamWaitEvent(void *, void *, int);
 int hipModuleLaunchKernel(void *, int, int, int, int, int, int, int, void *, void **, void **);
 
 #define OK(call) if (call) puts(#call), exit(1)

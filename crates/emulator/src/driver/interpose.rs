@@ -21,7 +21,7 @@ macro_rules! next {
     ($name:ident($($argument:ident: $type:ty),*) -> $result:ty) => {{
         static FOUND: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
         type Function = unsafe extern "C" fn($($type),*) -> $result;
-        // SAFETY: libc defines the function with this signature, and the arguments are the caller's.
+        // SAFETY: libc's function has this signature, and the arguments are the caller's.
         unsafe {
             if FOUND.load(Relaxed).is_null() {
                 let name = concat!(stringify!($name), "\0");

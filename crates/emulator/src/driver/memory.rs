@@ -126,3 +126,37 @@ impl Memory {
         Ok(unsafe { AtomicU64::from_ptr(self.locate(address, true)?) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const START: u64 = 0x10_0000;
+
+    fn request(size: u64, flags: u32) -> kfd::Allocate {
+        kfd::Allocate { address: START, size, handle: 0, mmap_offset: 0, gpu_id: 0, flags }
+    }
+
+    /// No call in ROCr's interface asks for such pages.
+    #[test]
+    fn read_only_pages_refuse_writes() {
+        let (mut memory, mut request) = (Memory::default(), request(PAGE_SIZE, 0));
+        memory.allocate(&Backing::new().unwrap(), &mut request).unwrap();
+        memory.map(request.handle).unwrap();
+        assert_eq!(memory.load_u32(START), Ok(0));
+        let refusal = Fault::Memory { address: START, is_write: true };
+        assert_eq!(memory.writable_u32(START).unwrap_err(), refusal);
+    }
+
+    #[test]
+    fn device_memory_runs_out_until_some_is_freed() {
+        let (mut memory, backing) = (Memory::default(), Backing::new().unwrap());
+        let mut all = request(DEVICE_MEMORY, kfd::ALLOCATE_VRAM);
+        let mut more = request(PAGE_SIZE, kfd::ALLOCATE_VRAM);
+        memory.allocate(&backing, &mut all).unwrap();
+        let refusal = memory.allocate(&backing, &mut more).unwrap_err();
+        assert_eq!(refusal.raw_os_error(), Some(libc::ENOMEM));
+        memory.free(all.handle).unwrap();
+        memory.allocate(&backing, &mut more).unwrap();
+    }
+}

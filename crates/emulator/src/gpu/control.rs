@@ -30,7 +30,7 @@ pub static SOPP: &[Row<Control>] = &[
         Err(Fault::Trap { address: wave.address, id: wave.words[0] as u8 })
     }),
     row(19, "s_icache_inv", NOTHING),
-    row(27, "s_set_gpr_idx_off", stop_indexing),
+    row(28, "s_set_gpr_idx_off", stop_indexing),
 ];
 
 pub static SOP1: &[Row<Control>] = &[

@@ -98,7 +98,9 @@ pub fn decode(chip: Chip, words: [u32; 2]) -> Option<Instruction> {
         Format::Flat => {
             let segments = [Segment::Flat, Segment::Scratch, Segment::Global];
             let segment = *segments.get(bits(word, 14, 2) as usize)?;
-            Some(Instruction::Flat(find(memory::VECTOR, chip, code)?, segment))
+            let row = find(memory::VECTOR, chip, code)?;
+            let exists = segment != Segment::Scratch || !matches!(row.action, Access::Atomic(..));
+            exists.then_some(Instruction::Flat(row, segment))
         }
         Format::Mubuf => control(memory::CACHE)
             .or_else(|| find(memory::VECTOR, chip, code).map(Instruction::Buffer)),

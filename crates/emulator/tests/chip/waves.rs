@@ -109,3 +109,26 @@ fn preloaded_arguments_arrive_unless_a_defect_is_asked_for() {
     let trap = Fault::Trap { address: board.symbol("store"), id: 2 };
     assert_eq!(board.run("store", ONE, &[BUFFER, 0]), Err(trap));
 }
+
+#[test]
+fn lds_atomics_lose_nothing() {
+    for board in boards() {
+        board.write(BUFFER, &(-50..150).map(i64::cast_unsigned).collect::<Vec<_>>());
+        board.run("fold", line(200, 200), &[BUFFER]).unwrap();
+        assert_eq!(board.read(BUFFER, 3), [9900, 9900, -50].map(i64::cast_unsigned));
+    }
+}
+
+#[test]
+fn denormals_are_flushed_only_if_the_descriptor_says_so() {
+    let smallest = f32::MIN_POSITIVE;
+    for (chip, target) in CHIPS {
+        for (flags, half) in [(&[][..], smallest / 2.0), (&["-fgpu-flush-denormals-to-zero"], 0.0)]
+        {
+            let board = Board::load(chip, &compile(&kernel_source("waves.hip"), target, 5, flags));
+            board.write(BUFFER, &[smallest.to_bits().into()]);
+            board.run("halve", ONE, &[BUFFER]).unwrap();
+            assert_eq!(board.read(BUFFER, 1), [half.to_bits().into()]);
+        }
+    }
+}

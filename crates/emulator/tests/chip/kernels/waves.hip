@@ -22,6 +22,22 @@ extern "C" DEVICE u32 __ockl_wfscan_add_u32(u32, bool);
 
 KERNEL scan(u64 *words) { words[LOCAL(x)] = __ockl_wfscan_add_u32(words[LOCAL(x)], true); }
 
+// Folds 200 words in LDS with three kinds of atomic.
+KERNEL fold(u64 *words) {
+  SHARED u64 sum, swapped;
+  SHARED int least;
+  sum = swapped = least = 0;
+  barrier();
+  u64 word = words[LOCAL(x)], seen = 0;
+  __atomic_fetch_add(&sum, word, __ATOMIC_RELAXED);
+  __atomic_fetch_min(&least, (int)word, __ATOMIC_RELAXED);
+  while (!__atomic_compare_exchange_n(&swapped, &seen, seen + word, false, 0, 0)) {}
+  barrier();
+  words[0] = sum, words[1] = swapped, words[2] = least;
+}
+
+KERNEL halve(float *value) { *value /= 2; }
+
 KERNEL store(u64 *to, u64 value) { *to = value; }
 
 KERNEL index_private(u64 *out, u64 index) {

@@ -1,4 +1,7 @@
 //! The chip: runs one dispatch by interpreting its machine code.
+//!
+//! To add an instruction, add a row to the table for its kind. The tests check its number and name
+//! against LLVM.
 
 mod access;
 mod bus;

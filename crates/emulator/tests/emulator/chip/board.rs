@@ -18,7 +18,7 @@ pub const BUFFER: u64 = PACKET + 0x1000;
 pub const END: u64 = BUFFER + 0x10_0000;
 
 pub fn kernel_source(name: &str) -> String {
-    format!("{}/tests/chip/kernels/{name}", env!("CARGO_MANIFEST_DIR"))
+    format!("{}/tests/emulator/chip/kernels/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
 pub struct Board {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use testbed::{compile, host_program};
 
-use crate::board::{BUFFER, Board, CHIPS, kernel_source, line};
+use super::board::{BUFFER, Board, CHIPS, kernel_source, line};
 
 const ITEMS: u64 = 200;
 const OUTPUT: u64 = BUFFER + 24 * ITEMS;

@@ -1,4 +1,4 @@
-#include "../../../../../tests/kernels/prelude.h"
+#include "../../../../../../tests/kernels/prelude.h"
 
 #define LOCAL(axis) __builtin_amdgcn_workitem_id_##axis()
 #define GROUP(axis) __builtin_amdgcn_workgroup_id_##axis()

@@ -3,7 +3,7 @@
 use kernarg_emulator::gpu::{Chip, Defects, Fault, LDS_APERTURE, PacketError, SCRATCH_APERTURE};
 use testbed::compile;
 
-use crate::board::{BUFFER, Board, CHIPS, END, IMAGE, Shape, kernel_source, line};
+use super::board::{BUFFER, Board, CHIPS, END, IMAGE, Shape, kernel_source, line};
 
 const ONE: Shape = line(1, 1);
 

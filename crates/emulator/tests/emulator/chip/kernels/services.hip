@@ -1,5 +1,5 @@
 // Pulls in the parts of the device libraries that call the host.
-#include "../../../../../tests/kernels/prelude.h"
+#include "../../../../../../tests/kernels/prelude.h"
 
 typedef long long2 __attribute__((ext_vector_type(2)));
 extern "C" {

@@ -7,7 +7,7 @@ use std::path::Path;
 use kernarg_emulator::gpu::{Chip, mnemonic};
 use testbed::{compile, tool};
 
-use crate::board::{CHIPS, kernel_source};
+use super::board::{CHIPS, kernel_source};
 
 /// The name and words of each instruction that LLVM finds in an object.
 fn disassemble(object: &Path, target: &str) -> Vec<(String, [u32; 2])> {

@@ -18,18 +18,20 @@ KERNEL mixed(signed char tiny, long *out, Small small, short half, Wide wide, in
   for (u32 i = 0; i < 10; i++) out[i] = values[i];
 }
 
-// Each work-item reports, for each axis: its workgroup, that group's size, and the group count.
+// Each work-item reports, for each axis: its workgroup, its place there, the group count and the
+// grid's size. From version 5 on, the last two come from the block counts and remainders.
 KERNEL ragged(u32 *out) {
   u32 width = __ockl_get_global_size(0), height = __ockl_get_global_size(1);
   u32 x = __ockl_get_global_id(0), y = __ockl_get_global_id(1), z = __ockl_get_global_id(2);
-  out += 10 * ((z * height + y) * width + x);
+  out += 13 * ((z * height + y) * width + x);
 #pragma unroll
   for (u32 axis = 0; axis < 3; axis++) {
     out[axis] = __ockl_get_group_id(axis);
-    out[3 + axis] = __ockl_get_local_size(axis);
+    out[3 + axis] = __ockl_get_local_id(axis);
     out[6 + axis] = __ockl_get_num_groups(axis);
+    out[9 + axis] = __ockl_get_global_size(axis);
   }
-  out[9] = __ockl_get_work_dim();
+  out[12] = __ockl_get_work_dim();
 }
 
 // Reverses each workgroup's words in dynamic LDS, and adds its first one from fixed LDS.

@@ -23,7 +23,8 @@ use clap::{Parser, Subcommand};
 Examples:
   kernarg list librocrand.so
   kernarg show librocrand.so -k generate_kernel --target gfx90a
-  kernarg diff old/librocrand.so new/librocrand.so"
+  kernarg diff old/librocrand.so new/librocrand.so
+  kernarg run fill.co --grid 1024 --group 256 --arg out:4096:result.bin"
 )]
 struct Cli {
     #[command(subcommand)]

@@ -10,7 +10,7 @@ use kernarg_render::plain;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::launch::buffers::Buffers;
-use crate::launch::dispatch::{Dispatch, Interrupt};
+use crate::launch::dispatch::{self, Dispatch, Interrupt};
 use crate::launch::{self, Argument, Plan};
 use crate::output;
 use crate::read::{self, Located};
@@ -65,6 +65,7 @@ impl Args {
         };
         let buffers = Buffers::prepare(&located.kernel, plan)?;
 
+        dispatch::keep_buffers_apart();
         let interrupt = Interrupt::catch();
         let device = Runtime::load()?.device(self.device)?;
         let (target, candidate) = device.choose(candidates, |(target, _)| target)?;
@@ -97,7 +98,7 @@ impl Args {
         if !needed.is_empty() {
             return Err(input.failure(format!(
                 "the kernel lists {}, which `run` does not serve, and it could follow a null \
-                 pointer. Build it with -O2, and without printf, assert or malloc",
+                 pointer. Build it with -O2, and without printf, assert, malloc or indirect calls",
                 needed.join(" and ")
             )));
         }

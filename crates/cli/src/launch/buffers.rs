@@ -110,28 +110,37 @@ impl Uploaded {
         let nulls = (0..args.len()).filter(|_| address < NEAR_NULL).filter(is_null);
         let mut lines: Vec<_> = nulls.map(|index| format!("{} is null", called(index))).collect();
 
-        let nearest = self.0.iter().min_by_key(|slot| distance(address, &slot.data).0);
-        lines.extend(nearest.map(|Slot { index, data, .. }| {
+        let mut by_distance: Vec<_> = self.0.iter().collect();
+        by_distance.sort_by_key(|slot| distance(address, &slot.data));
+        for (rank, Slot { index, data, .. }) in by_distance.into_iter().enumerate() {
+            let lead = match rank {
+                0 => "the nearest buffer is",
+                // One page can lie between two buffers.
+                _ if distance(address, data) <= PAGE => "as near is",
+                _ => break,
+            };
             let (name, size, start) = (called(*index), data.size(), data.address());
-            let place = distance(address, data).1;
-            format!(
-                "the nearest buffer is {name}, {size} bytes at {start:#x}: the fault is {place}"
-            )
-        }));
+            let place = place(address, data);
+            lines.push(format!("{lead} {name}, {size} bytes at {start:#x}: the fault is {place}"));
+        }
         lines
     }
 }
 
-/// How far the faulting page is from a buffer's pages, and where it lies in words.
-/// Of two buffers that touch the page, the one before it wins: most faults are overruns.
-fn distance(address: u64, buffer: &kernarg_hsa::Buffer) -> (u64, String) {
+/// How far the faulting page is from a buffer's pages. Of two buffers that touch the page, the
+/// one before it is nearer: most faults are overruns.
+fn distance(address: u64, buffer: &kernarg_hsa::Buffer) -> u64 {
+    let end = (buffer.address() + buffer.size() as u64).next_multiple_of(PAGE);
+    buffer.address().saturating_sub(address).max(address.saturating_sub(end))
+}
+
+fn place(address: u64, buffer: &kernarg_hsa::Buffer) -> String {
     let (start, end) = (buffer.address(), buffer.address() + buffer.size() as u64);
-    if address < start {
-        (start - address, format!("{} bytes before its start", start - address))
-    } else if address < end {
-        (0, format!("at its byte {}", address - start))
-    } else {
-        let gap = address.saturating_sub(end.next_multiple_of(PAGE));
-        (gap, format!("{} bytes past its end", address - end))
+    match (address < start, distance(address, buffer)) {
+        (true, ..=PAGE) => "just before its start".into(),
+        (true, gap) => format!("about {gap} bytes before its start"),
+        (false, 0) if address < end => "inside it".into(),
+        (false, 0) => "just past its end".into(),
+        (false, _) => format!("about {} bytes past its end", address - end),
     }
 }

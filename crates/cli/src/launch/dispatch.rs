@@ -25,6 +25,19 @@ impl Interrupt {
     }
 }
 
+/// Left alone, ROCr packs small buffers into one block, and an overrun lands silently in the next.
+/// Call this before the runtime is loaded.
+pub fn keep_buffers_apart() {
+    const SWITCH: &str = "HSA_DISABLE_FRAGMENT_ALLOCATOR";
+    if std::env::var_os(SWITCH).is_none() {
+        #[expect(unsafe_code, reason = "ROCr has no other way to ask for this")]
+        // SAFETY: the threads that read the input have ended, and the runtime has started none.
+        unsafe {
+            std::env::set_var(SWITCH, "1")
+        };
+    }
+}
+
 pub struct Dispatch<'a> {
     pub device: &'a Device,
     pub timeout: Option<Duration>,

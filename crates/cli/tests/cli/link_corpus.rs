@@ -1,10 +1,10 @@
-//! Every shipped kernel survives a link and saved JSON.
+//! Every shipped kernel survives a link and saved JSON, and can be packed.
 
 use std::collections::HashSet;
 
 use kernarg_core::link::{Link, Side};
 use kernarg_core::names::Demangled;
-use kernarg_core::{Found, Ruzstd, Units};
+use kernarg_core::{Found, Ruzstd, Units, launch};
 use kernarg_render::json;
 
 use crate::corpus::each_file;
@@ -21,6 +21,7 @@ fn every_corpus_layout_survives_a_link_within_its_budget_and_saved_json() {
         for side in sides {
             most_args = most_args.max(side.kernel.layout.args.len());
             if seen.insert((side.kernel.name.clone(), side.kernel.layout.clone())) {
+                assert_eq!(launch::check_fields(&side.kernel.layout), Ok(()), "{name}");
                 check_link(name, side);
             }
         }

@@ -59,7 +59,7 @@ pub enum Error {
     Refused { target: String, status: Status },
     #[error(
         "the file has no kernel named {name:?}{}. `kernarg list` shows the names",
-        damage.as_ref().map(|problem| format!(", though part is unread ({problem})")).unwrap_or_default()
+        damage.as_ref().map_or(String::new(), |cause| format!(", though part is unread ({cause})"))
     )]
     NoKernel { name: String, damage: Option<Problem> },
     #[error("the code object exports no such symbol as {0:?}. Check that it is defined and global")]

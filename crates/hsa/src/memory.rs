@@ -41,7 +41,7 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         if self.lease.may_free() {
-            // SAFETY: this owns the allocation, and whoever launches keeps it until the kernel ends.
+            // SAFETY: this owns the allocation, and a launcher keeps it until the kernel ends.
             unsafe { self.lease.session.hsa_amd_memory_pool_free(pointer(self.address)) };
         }
     }

@@ -1,13 +1,13 @@
 //! What the runtime says of a processor and of its memory pools.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use crate::{Error, session::Session, sys::*};
 
-/// A CPU or a GPU. Its handle, and those of its pools, are valid as long as the session.
+/// A CPU or a GPU. Its handle, and those of its pools, stay valid.
 #[derive(Clone)]
 pub struct Agent {
-    pub session: Arc<Session>,
+    pub session: &'static Session,
     pub handle: hsa_agent_t,
 }
 
@@ -21,12 +21,12 @@ pub struct Pool {
 }
 
 impl Agent {
-    pub fn all(session: &Arc<Session>, kind: hsa_device_type_t) -> Result<Vec<Self>, Error> {
+    pub fn all(session: &'static Session, kind: hsa_device_type_t) -> Result<Vec<Self>, Error> {
         // SAFETY: `collect` gives a callback and the data that it expects.
         let all = session.collect(|visit, data| unsafe { session.hsa_iterate_agents(visit, data) });
         let mut agents = Vec::new();
         for handle in all? {
-            let agent = Self { session: session.clone(), handle };
+            let agent = Self { session, handle };
             // SAFETY: this property is that enum.
             if unsafe { agent.get::<hsa_device_type_t>(HSA_AGENT_INFO_DEVICE) }? == kind {
                 agents.push(agent);
@@ -38,7 +38,7 @@ impl Agent {
     /// # Safety
     /// `T` is the type that the headers give for `key`.
     pub unsafe fn get<T: Default>(&self, key: hsa_agent_info_t) -> Result<T, Error> {
-        let api = &self.session;
+        let api = self.session;
         // SAFETY: the caller vouches for the type.
         api.query(|value| unsafe { api.hsa_agent_get_info(self.handle, key, value) })
     }
@@ -51,7 +51,7 @@ impl Agent {
 
     /// The target id of its first instruction set. Any others are generic ones.
     pub fn target(&self) -> Result<String, Error> {
-        let api = &self.session;
+        let api = self.session;
         // SAFETY: `collect` gives a callback and the data that it expects.
         let isas = api
             .collect(|visit, data| unsafe { api.hsa_agent_iterate_isas(self.handle, visit, data) });
@@ -69,7 +69,7 @@ impl Agent {
     }
 
     pub fn pools(&self) -> Result<Vec<Pool>, Error> {
-        let api = &self.session;
+        let api = self.session;
         // SAFETY: `collect` gives a callback and the data that it expects.
         let handles = api.collect(|visit, data| unsafe {
             api.hsa_amd_agent_iterate_memory_pools(self.handle, visit, data)
@@ -79,7 +79,7 @@ impl Agent {
 
     /// Whether every link from here to `pool` carries 32-bit and 64-bit atomics.
     pub fn has_atomics_on(&self, pool: Pool) -> Result<bool, Error> {
-        let api = &self.session;
+        let api = self.session;
         // SAFETY: the hops are a `u32`, and the links are one struct for each hop.
         let get = |key, value| unsafe {
             api.hsa_amd_agent_memory_pool_get_info(self.handle, pool.handle, key, value)
@@ -113,6 +113,12 @@ impl Pool {
 
     pub fn find(pools: &[Self], kind: hsa_amd_memory_pool_global_flag_t) -> Option<Self> {
         pools.iter().find(|pool| pool.kinds & kind != 0).copied()
+    }
+}
+
+impl PartialEq for Agent {
+    fn eq(&self, other: &Self) -> bool {
+        self.handle.handle == other.handle.handle
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{Device, Error, session::Session};
 
 /// Bytes in a GPU's memory: an allocation, or a [global variable](crate::Module::global).
 pub struct Buffer {
-    session: Arc<Session>,
+    session: &'static Session,
     address: u64,
     size: usize,
     _owner: Arc<dyn Send + Sync>,
@@ -16,7 +16,7 @@ pub struct Buffer {
 impl Device {
     /// A buffer of `size` zeros. It starts on a page boundary.
     pub fn allocate(&self, size: usize) -> Result<Buffer, Error> {
-        let api = &self.agent.session;
+        let api = self.agent.session;
         let pages = Allocation::new(&self.agent, self.data_pool, size)?;
         // SAFETY: the count is in words of 4 bytes, and covers just the new pages.
         api.check("clear a buffer", unsafe {
@@ -36,12 +36,12 @@ impl Device {
 impl Buffer {
     /// `owner` keeps the range mapped.
     pub(crate) fn new(
-        session: &Arc<Session>,
+        session: &'static Session,
         address: u64,
         size: usize,
         owner: Arc<dyn Send + Sync>,
     ) -> Self {
-        Self { session: session.clone(), address, size, _owner: owner }
+        Self { session, address, size, _owner: owner }
     }
 
     /// Where a kernel finds it, for [`Value::Pointer`](crate::Value::Pointer).

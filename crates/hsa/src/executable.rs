@@ -21,7 +21,7 @@ pub struct Symbol<'a> {
 impl Executable {
     /// `image` is a whole ELF file: ROCr reads what its tables name, whatever its length.
     pub fn load(gpu: &Agent, image: Vec<u8>) -> Result<Self, Error> {
-        let api = &gpu.session;
+        let api = gpu.session;
         let (rounding, options) = (HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, ptr::null());
         let mut handle = hsa_executable_t::default();
         // SAFETY: options may be null, and the call writes one handle.
@@ -49,7 +49,7 @@ impl Executable {
     }
 
     pub fn symbol(&self, name: &str, kind: hsa_symbol_kind_t) -> Result<Symbol<'_>, Error> {
-        let api: &Api = &self.gpu.session;
+        let api: &Api = self.gpu.session;
         let missing = || Error::NoSymbol(name.into());
         let c_name = CString::new(name).map_err(|_| missing())?;
         let (gpu, mut handle) = (&self.gpu.handle, hsa_executable_symbol_t::default());
@@ -82,7 +82,7 @@ impl Drop for Executable {
         if !self.lease.may_free() {
             return mem::forget(mem::take(&mut self.image));
         }
-        let api = &self.lease.session;
+        let api = self.lease.session;
         // SAFETY: this owns both. A launch borrows its kernel, so none of this code is running.
         unsafe {
             api.hsa_executable_destroy(self.handle);

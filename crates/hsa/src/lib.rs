@@ -30,7 +30,7 @@
 //!
 //! A handle frees what it holds on drop, and keeps alive what it depends on, so handles can be
 //! dropped in any order. All are `Send` and `Sync`. To run kernels at once, give each thread its
-//! own [`Queue`].
+//! own [`Queue`]. The runtime itself, and the GPU's side of a dropped queue, are kept for reuse.
 //!
 //! # When a launch does not finish
 //!

@@ -7,7 +7,7 @@ use crate::{Error, sys::Api};
 const NAME: &str = "libhsa-runtime64.so.1";
 const DEFAULT_FOLDER: &str = "/opt/rocm";
 
-/// The library stays loaded for good: its threads and exit handlers outlive `hsa_shut_down`.
+/// The library stays loaded for good, since it runs threads of its own.
 pub fn api() -> Result<&'static Api, Error> {
     static API: OnceLock<Api> = OnceLock::new();
     if let Some(api) = API.get() {

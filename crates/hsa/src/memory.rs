@@ -16,7 +16,7 @@ impl Allocation {
     /// At least `size` bytes, in whole pages.
     pub fn new(gpu: &Agent, pool: Pool, size: usize) -> Result<Self, Error> {
         const PAGE: usize = 4096;
-        let api = &gpu.session;
+        let api = gpu.session;
         api.check_alive()?;
         let too_large = Error::OutOfMemory { size, capacity: pool.size };
         let Some(size) = size.max(1).checked_next_multiple_of(PAGE) else { return Err(too_large) };

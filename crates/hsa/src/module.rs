@@ -113,7 +113,7 @@ impl Module {
         let address: u64 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS) }?;
         // SAFETY: this property is a `u32`.
         let size: u32 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE) }?;
-        Ok(Buffer::new(&self.0.gpu.session, address, size as usize, self.0.clone()))
+        Ok(Buffer::new(self.0.gpu.session, address, size as usize, self.0.clone()))
     }
 }
 
@@ -134,7 +134,7 @@ impl Kernel {
     }
 
     pub(crate) fn is_on(&self, device: &Device) -> bool {
-        self.module.0.gpu.handle.handle == device.agent.handle.handle
+        self.module.0.gpu == device.agent
     }
 }
 

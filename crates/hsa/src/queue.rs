@@ -16,7 +16,6 @@ const RUNNING: i64 = 1;
 
 /// Runs kernels on one GPU, one at a time.
 pub struct Queue {
-    // First, so that it is gone before what its packets named.
     ring: Ring,
     completion: Signal,
     segment: Allocation,
@@ -56,11 +55,11 @@ impl<'a> Options<'a> {
 }
 
 impl Device {
-    /// A new queue. A GPU has few, so keep it for many launches.
+    /// A queue of your own. Once it is dropped, its place on the GPU goes to the next one.
     pub fn queue(&self) -> Result<Queue, Error> {
         Ok(Queue {
             ring: Ring::new(&self.agent)?,
-            completion: Signal::new(&self.agent.session)?,
+            completion: Signal::new(self.agent.session)?,
             segment: Allocation::new(&self.agent, self.kernarg_pool, 0)?,
             device: self.clone(),
         })
@@ -142,7 +141,7 @@ impl Queue {
     }
 
     fn dispatch_time(&self) -> Result<Duration, Error> {
-        let (api, gpu) = (&self.device.agent.session, self.device.agent.handle);
+        let (api, gpu) = (self.device.agent.session, self.device.agent.handle);
         let mut time = hsa_amd_profiling_dispatch_time_t::default();
         // SAFETY: the signal has completed a dispatch on this GPU, on a queue with timing on.
         api.check("time the dispatch", unsafe {

@@ -1,21 +1,25 @@
 //! The runtime's queue: a ring of packets, a doorbell and an error callback.
 
 use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
-use std::sync::{Arc, mpsc};
-use std::{ffi::c_void, mem, ptr, thread, time::Duration};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::{ffi::c_void, ptr, thread, time::Duration};
 
 use kernarg_core::launch::{PACKET_SIZE, Services};
 
-use crate::session::{self, Lease};
-use crate::{Error, agent::Agent, sys::*};
+use crate::{Error, agent::Agent, session, sys::*};
 
 const STOP_PATIENCE: Duration = Duration::from_secs(1);
 
+/// The sole use of one of the runtime's queues. On drop, that goes to the next ring of its GPU.
+///
+/// `hsa_queue_destroy` is never called, because it can sleep for ever. All queues share one driver
+/// event, and unless the driver counts its settings ("event age"), another thread can use up the
+/// wake-up. After a memory fault it also waits on a handler that ROCr has dropped.
 pub struct Ring {
-    lease: Lease,
+    gpu: Agent,
     queue: *mut hsa_queue_t,
     /// The status that the callback got, or success.
-    error: Arc<AtomicU32>,
+    error: &'static AtomicU32,
     is_stopped: bool,
 }
 
@@ -24,28 +28,34 @@ unsafe impl Send for Ring {}
 // SAFETY: through `&self`, only an atomic and fields that never change are read.
 unsafe impl Sync for Ring {}
 
+fn idle_rings() -> MutexGuard<'static, Vec<Ring>> {
+    static IDLE: Mutex<Vec<Ring>> = Mutex::new(Vec::new());
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Ring {
     pub fn new(gpu: &Agent) -> Result<Self, Error> {
-        let api = &gpu.session;
-        api.check_alive()?;
+        gpu.session.check_alive()?;
+        let idle = idle_rings().extract_if(.., |ring| ring.gpu == *gpu).next();
+        idle.map_or_else(|| Self::create(gpu), Ok)
+    }
+
+    fn create(gpu: &Agent) -> Result<Self, Error> {
+        let api = gpu.session;
         // SAFETY: this property is a `u32`.
         let size: u32 = unsafe { gpu.get(HSA_AGENT_INFO_QUEUE_MIN_SIZE) }?;
-        let error = Arc::new(AtomicU32::new(HSA_STATUS_SUCCESS));
-        let data = Arc::as_ptr(&error).cast_mut().cast();
-        let (kind, unknown, mut queue) = (HSA_QUEUE_TYPE_MULTI, u32::MAX, ptr::null_mut());
-        // SAFETY: `data` is what `on_error` expects, and `drop` keeps it as long as the queue.
+        let error: &AtomicU32 = Box::leak(Box::new(AtomicU32::new(HSA_STATUS_SUCCESS)));
+        let (callback, data) = (Some(on_error as _), error.as_ptr().cast());
+        let (kind, any, mut queue) = (HSA_QUEUE_TYPE_MULTI, u32::MAX, ptr::null_mut());
+        // SAFETY: `data` is what `on_error` expects, and is never freed.
         api.check("create a queue", unsafe {
-            let on_error = Some(on_error as _);
-            api.hsa_queue_create(
-                gpu.handle, size, kind, on_error, data, unknown, unknown, &mut queue,
-            )
+            api.hsa_queue_create(gpu.handle, size, kind, callback, data, any, any, &mut queue)
         })?;
-        let ring = Self { lease: Lease::new(api), queue, error, is_stopped: false };
         // SAFETY: the queue was just created.
         api.check("turn on timing", unsafe {
             api.hsa_amd_profiling_set_profiler_enabled(queue, 1)
         })?;
-        Ok(ring)
+        Ok(Self { gpu: gpu.clone(), queue, error, is_stopped: false })
     }
 
     /// The implicit values that come from the queue.
@@ -65,7 +75,7 @@ impl Ring {
     /// Every earlier packet has completed, so the ring has room. What the packet names is valid
     /// until it completes too.
     pub unsafe fn submit(&mut self, packet: &[u8; PACKET_SIZE]) {
-        let api = &self.lease.session;
+        let api = self.gpu.session;
         let (header, body) =
             packet.split_first_chunk().expect("a packet is longer than its header");
         // SAFETY: the slot is in the ring, aligned and free. The GPU ignores it until the header is
@@ -83,53 +93,40 @@ impl Ring {
     pub fn check(&self) -> Result<(), Error> {
         match self.error.load(Ordering::Acquire) {
             HSA_STATUS_SUCCESS => Ok(()),
-            code => Err(Error::Queue(self.lease.session.status(code))),
+            code => Err(Error::Queue(self.gpu.session.status(code))),
         }
     }
 
-    /// Gives up on what the queue is running, and asks the driver to take it off the GPU.
+    /// Gives up on what the queue is running, and asks the driver to take it off the GPU. That
+    /// blocks on waves that cannot be preempted, so another thread asks, and is left to it if slow.
     pub fn abandon(&mut self) {
         session::abandon_dispatch();
-        self.stop();
-    }
-
-    pub fn is_stopped(&self) -> bool {
-        self.is_stopped
-    }
-
-    /// Only for a queue that may not be freed. The driver blocks on waves that it cannot preempt,
-    /// so another thread makes the call, and is left to it if it takes long.
-    fn stop(&mut self) {
-        if mem::replace(&mut self.is_stopped, true) {
-            return;
-        }
-        let (api, queue) = (self.lease.session.clone(), AtomicPtr::new(self.queue));
+        self.is_stopped = true;
+        let (api, queue) = (self.gpu.session, AtomicPtr::new(self.queue));
         let (running, ended) = mpsc::channel::<()>();
         // Without a thread the kernel runs on, which is safe: nothing is freed under it.
         _ = thread::Builder::new().spawn(move || {
-            // SAFETY: a queue that may not be freed lives until the process ends.
+            // SAFETY: the queue is never destroyed.
             unsafe { api.hsa_queue_inactivate(queue.into_inner()) };
             drop(running);
         });
         _ = ended.recv_timeout(STOP_PATIENCE);
     }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
 }
 
 impl Drop for Ring {
     fn drop(&mut self) {
-        if self.lease.may_free() {
-            // SAFETY: this owns the queue, which is idle. No callback runs once this returns.
-            unsafe { self.lease.session.hsa_queue_destroy(self.queue) };
-        } else {
-            // Destroying a queue that faulted waits for ever, on a handler that ROCr has dropped.
-            // Stopping it still gives the hardware's slot back.
-            self.stop();
-            mem::forget(self.error.clone());
+        if !self.is_stopped {
+            idle_rings().push(Self { gpu: self.gpu.clone(), ..*self });
         }
     }
 }
 
 unsafe extern "C" fn on_error(code: hsa_status_t, _: *mut hsa_queue_t, error: *mut c_void) {
-    // SAFETY: this is the ring's `error`, which outlives the queue.
-    unsafe { &*error.cast::<AtomicU32>() }.store(code, Ordering::Release);
+    // SAFETY: this is the ring's `error`, which is never freed.
+    unsafe { AtomicU32::from_ptr(error.cast()) }.store(code, Ordering::Release);
 }

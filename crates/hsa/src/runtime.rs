@@ -1,14 +1,14 @@
 //! The way in: the loaded runtime and its GPUs.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use crate::agent::Agent;
 use crate::{Device, Error, session::Session, sys::*};
 
-/// The running HSA runtime. It shuts down when this and every handle made from it are dropped.
+/// The HSA runtime. Once started, it runs until the process exits.
 #[derive(Clone)]
 pub struct Runtime {
-    session: Arc<Session>,
+    session: &'static Session,
     version: Version,
 }
 
@@ -40,8 +40,8 @@ impl Runtime {
 
     /// The GPUs, in the runtime's order. `ROCR_VISIBLE_DEVICES` hides and reorders them.
     pub fn devices(&self) -> Result<Vec<Device>, Error> {
-        let gpus = Agent::all(&self.session, HSA_DEVICE_TYPE_GPU)?;
-        let cpus = Agent::all(&self.session, HSA_DEVICE_TYPE_CPU)?;
+        let gpus = Agent::all(self.session, HSA_DEVICE_TYPE_GPU)?;
+        let cpus = Agent::all(self.session, HSA_DEVICE_TYPE_CPU)?;
         gpus.into_iter().map(|gpu| Device::new(gpu, &cpus, self.version)).collect()
     }
 

@@ -1,7 +1,7 @@
-//! The runtime between `hsa_init` and `hsa_shut_down`, and what has gone wrong in this process.
+//! The started runtime, and what has gone wrong in this process.
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{ffi::c_void, fs::File, io::ErrorKind, ops::Deref, ptr, time::Duration};
 
 use crate::{Error, Status, library, sys::*};
@@ -20,13 +20,14 @@ pub struct Session {
 }
 
 impl Session {
-    /// The process has one at a time, because an event handler cannot be taken back.
-    pub fn shared() -> Result<Arc<Self>, Error> {
-        static CURRENT: Mutex<Weak<Session>> = Mutex::new(Weak::new());
-        let mut current = CURRENT.lock().unwrap_or_else(PoisonError::into_inner);
-        let session = current.upgrade().map_or_else(|| Self::start().map(Arc::new), Ok)?;
-        *current = Arc::downgrade(&session);
-        Ok(session)
+    /// It is never shut down: that destroys the runtime's own queues, which can hang (see `Ring`).
+    pub fn shared() -> Result<&'static Self, Error> {
+        static STARTED: Mutex<Option<&Session>> = Mutex::new(None);
+        let mut started = STARTED.lock().unwrap_or_else(PoisonError::into_inner);
+        match *started {
+            Some(session) => Ok(session),
+            None => Ok(started.insert(Box::leak(Box::new(Self::start()?)))),
+        }
     }
 
     fn start() -> Result<Self, Error> {
@@ -70,24 +71,15 @@ impl Deref for Session {
     }
 }
 
-impl Drop for Session {
-    fn drop(&mut self) {
-        if ABANDONED.load(SeqCst) == 0 && FATAL.get().is_none() {
-            // SAFETY: this pairs with `hsa_init`. Each handle holds the session, so none is left.
-            unsafe { self.hsa_shut_down() };
-        }
-    }
-}
-
-/// A resource's hold on the session. It knows whether a stray kernel could be using the resource.
+/// Knows whether a stray kernel could be using the resource that holds it.
 pub struct Lease {
-    pub session: Arc<Session>,
+    pub session: &'static Session,
     abandoned_before: u64,
 }
 
 impl Lease {
-    pub fn new(session: &Arc<Session>) -> Self {
-        Self { session: session.clone(), abandoned_before: ABANDONED.load(SeqCst) }
+    pub fn new(session: &'static Session) -> Self {
+        Self { session, abandoned_before: ABANDONED.load(SeqCst) }
     }
 
     /// A kernel can follow any pointer, so all that existed when one was abandoned must stay.

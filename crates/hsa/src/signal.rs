@@ -1,6 +1,6 @@
 //! A number that the GPU changes and the host waits on.
 
-use std::{ptr, sync::Arc, time::Duration};
+use std::{ptr, time::Duration};
 
 use crate::session::{Lease, Session};
 use crate::{Error, sys::*};
@@ -11,7 +11,7 @@ pub struct Signal {
 }
 
 impl Signal {
-    pub fn new(api: &Arc<Session>) -> Result<Self, Error> {
+    pub fn new(api: &'static Session) -> Result<Self, Error> {
         let mut handle = hsa_signal_t::default();
         // SAFETY: no list of consumers is passed, and the call writes one handle.
         api.check("create a signal", unsafe {
@@ -27,7 +27,7 @@ impl Signal {
 
     /// Whether it has left `value`. Sleeps for about `patience` at most, and may wake early.
     pub fn wait_to_leave(&self, value: i64, patience: Duration) -> bool {
-        let api = &self.lease.session;
+        let api = self.lease.session;
         let (condition, ticks) = (HSA_SIGNAL_CONDITION_NE, api.ticks(patience));
         // SAFETY: the signal lives as long as `self`.
         let seen = unsafe {

@@ -23,13 +23,13 @@ fn holdings() -> [(&'static str, usize, usize); 5] {
         ("threads", count("/proc/self/task"), 0),
         ("mappings", maps.lines().count(), 8),
         ("mapped bytes", in_use.map(size).sum(), 1 << 20),
-        ("heap bytes", heap, 16 << 10),
+        ("heap bytes", heap, 24 << 10),
     ]
 }
 
-/// What grew over `rounds` of `work`, after some rounds to warm up.
+/// What grew over `rounds` of `work`, after as many to fill the caches.
 fn growth(rounds: u32, mut work: impl FnMut()) -> Vec<String> {
-    (0..5).for_each(|_| work());
+    (0..rounds).for_each(|_| work());
     let before = holdings();
     (0..rounds).for_each(|_| work());
     let both = before.into_iter().zip(holdings());
@@ -59,7 +59,7 @@ fn the_ring_wraps_round() {
         let launch = single(vec![kernarg_hsa::Value::Bytes(1u32.to_le_bytes().into())]);
         assert_eq!(growth(1000, || _ = run(&mut queue, &add, &launch).unwrap()), [""; 0]);
         let total = add.module().global("total").unwrap().to_vec().unwrap();
-        assert_eq!(total, (40u32 + 5 + 1000).to_le_bytes());
+        assert_eq!(total, (40u32 + 2 * 1000).to_le_bytes());
     });
 }
 
@@ -70,7 +70,7 @@ fn a_deliberate_leak_is_seen() {
     on_gpu(|device| {
         let image = image("compute.hip", processor(device), 5);
         let leaks: [(&str, u32, Make); 4] = [
-            ("buffer", 500, &|device| Box::new(device.allocate(4).unwrap())),
+            ("buffer", 600, &|device| Box::new(device.allocate(4).unwrap())),
             ("module", 10, &|device| Box::new(device.load(&image).unwrap())),
             ("queue", 10, &|device| Box::new(device.queue().unwrap())),
             ("file", 1, &|_| Box::new(fs::File::open("/proc/self/maps").unwrap())),

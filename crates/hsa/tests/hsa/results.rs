@@ -113,11 +113,11 @@ fn two_queues_run_at_once_from_two_threads() {
 }
 
 #[test]
-fn the_runtime_starts_again_after_its_last_handle_is_dropped() {
+fn handles_outlive_the_runtime_and_device_that_made_them() {
     testbed::on_device(&test_name(), |_| {
-        for _ in 0..2 {
-            check_works(&first_device());
-        }
+        let saxpy = kernel(&first_device(), "compute.hip", "saxpy");
+        let mut queue = first_device().queue().unwrap();
+        check_saxpy(&first_device(), &mut queue, &saxpy, 2.0, 10);
     });
 }
 

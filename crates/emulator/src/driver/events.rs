@@ -1,8 +1,9 @@
 //! Events, on which a runtime's threads sleep until the device interrupts.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -11,6 +12,14 @@ use super::memory::Memory;
 use super::{GPU_ID, PAGE_SIZE, errno, kfd};
 
 const EMPTY_MAILBOX: u64 = u64::MAX;
+
+/// Counts every setting of an event.
+static TIMES_SET: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    /// That count, when this thread last woke.
+    static SEEN: Cell<u64> = const { Cell::new(0) };
+}
 
 #[derive(Default)]
 pub struct Events {
@@ -30,15 +39,16 @@ struct Event {
     kind: u32,
     auto_reset: bool,
     is_set: bool,
-    /// Lets every sleeping thread see a setting, though the first to wake resets it.
-    times_set: u64,
+    /// ROCr's threads share an event, and one may reset it just before another falls asleep.
+    /// So a setting also wakes each thread that has not been woken since.
+    last_setting: u64,
     fault: Option<kfd::MemoryException>,
 }
 
 impl Event {
     fn set(&mut self) {
         self.is_set = true;
-        self.times_set += 1;
+        self.last_setting = TIMES_SET.fetch_add(1, SeqCst) + 1;
     }
 }
 
@@ -87,7 +97,9 @@ impl Events {
     }
 
     pub fn reset(&self, id: u32) -> io::Result<()> {
-        self.table.lock().get(id)?.is_set = false;
+        let mut table = self.table.lock();
+        let event = table.get(id)?;
+        (event.is_set, event.last_setting) = (false, 0);
         Ok(())
     }
 
@@ -129,14 +141,12 @@ impl Events {
         let deadline = Instant::now() + timeout;
         let needed = if all { awaited.len() } else { 1 };
         let mut table = self.table.lock();
-        let at_start = awaited.iter().map(|data| Ok(table.get(data.id)?.times_set));
-        let at_start = at_start.collect::<io::Result<Vec<_>>>()?;
         let mut is_late = false;
         loop {
             let mut fired = Vec::new();
-            for (data, &times_set) in awaited.iter_mut().zip(&at_start) {
+            for data in awaited.iter_mut() {
                 let event = table.get(data.id)?;
-                if event.is_set || event.times_set != times_set {
+                if event.is_set || event.last_setting > SEEN.get() {
                     data.fault = event.fault.unwrap_or(data.fault);
                     fired.push(data.id);
                 }
@@ -146,6 +156,7 @@ impl Events {
                     let event = table.get(id)?;
                     event.is_set &= !event.auto_reset;
                 }
+                SEEN.set(TIMES_SET.load(SeqCst));
                 return Ok(true);
             }
             if is_late {
@@ -153,5 +164,23 @@ impl Events {
             }
             is_late = self.changed.wait_until(&mut table, deadline).timed_out();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_setting_wakes_each_thread_once() {
+        let events = Events::default();
+        events.table.lock().events.insert(1, Event { auto_reset: true, ..Event::default() });
+        let wakes = || {
+            let data = kfd::EventData { fault: Default::default(), extension: 0, id: 1 };
+            events.wait(&mut [data], false, Duration::ZERO).unwrap()
+        };
+        events.set(1).unwrap();
+        assert!(std::thread::scope(|scope| scope.spawn(wakes).join().unwrap()));
+        assert_eq!([wakes(), wakes()], [true, false]);
     }
 }

@@ -2,9 +2,12 @@
 
 use std::{any::Any, fs, mem};
 
-use kernarg_hsa::Device;
+use kernarg_hsa::{Device, Value};
 
 use crate::support::*;
+
+/// The runtime carves buffers from blocks of 2 MiB, so a leak must pass that to show.
+const BUFFER_SIZE: usize = 48 << 10;
 
 /// What the process holds, and by how much each may drift as the runtime's caches come and go.
 fn holdings() -> [(&'static str, usize, usize); 5] {
@@ -27,9 +30,9 @@ fn holdings() -> [(&'static str, usize, usize); 5] {
     ]
 }
 
-/// What grew over `rounds` of `work`, after as many to fill the caches.
+/// What grew over `rounds` of `work`, after half as many to fill the caches.
 fn growth(rounds: u32, mut work: impl FnMut()) -> Vec<String> {
-    (0..rounds).for_each(|_| work());
+    (0..rounds / 2).for_each(|_| work());
     let before = holdings();
     (0..rounds).for_each(|_| work());
     let both = before.into_iter().zip(holdings());
@@ -45,7 +48,11 @@ fn a_thousand_launches_leak_nothing() {
         let grown = growth(100, || {
             let saxpy = device.load_kernel(&image, "saxpy").unwrap();
             let mut queue = device.queue().unwrap();
-            (1..=10).for_each(|count| check_saxpy(device, &mut queue, &saxpy, 2.0, count));
+            check_saxpy(device, &mut queue, &saxpy, 2.0, 10);
+            let y = device.allocate(BUFFER_SIZE).unwrap();
+            let one = || Value::Bytes(1u32.to_le_bytes().into());
+            let launch = single(vec![one(), pointer(&y), pointer(&y), one()]);
+            (1..10).for_each(|_| _ = run(&mut queue, &saxpy, &launch).unwrap());
         });
         assert_eq!(grown, [""; 0]);
     });
@@ -56,21 +63,21 @@ fn the_ring_wraps_round() {
     on_gpu(|device| {
         let (add, mut queue) =
             (kernel(device, "library.hip", "add_to_total"), device.queue().unwrap());
-        let launch = single(vec![kernarg_hsa::Value::Bytes(1u32.to_le_bytes().into())]);
+        let launch = single(vec![Value::Bytes(1u32.to_le_bytes().into())]);
         assert_eq!(growth(1000, || _ = run(&mut queue, &add, &launch).unwrap()), [""; 0]);
         let total = add.module().global("total").unwrap().to_vec().unwrap();
-        assert_eq!(total, (40u32 + 2 * 1000).to_le_bytes());
+        assert_eq!(total, (40u32 + 500 + 1000).to_le_bytes());
     });
 }
 
-/// The tests above can fail: the measure sees each kind of handle, and fewer than they make.
+/// The tests above can fail: the measure sees each kind of handle.
 #[test]
 fn a_deliberate_leak_is_seen() {
     type Make<'a> = &'a dyn Fn(&Device) -> Box<dyn Any>;
     on_gpu(|device| {
         let image = image("compute.hip", processor(device), 5);
         let leaks: [(&str, u32, Make); 4] = [
-            ("buffer", 600, &|device| Box::new(device.allocate(4).unwrap())),
+            ("buffer", 100, &|device| Box::new(device.allocate(BUFFER_SIZE).unwrap())),
             ("module", 10, &|device| Box::new(device.load(&image).unwrap())),
             ("queue", 10, &|device| Box::new(device.queue().unwrap())),
             ("file", 1, &|_| Box::new(fs::File::open("/proc/self/maps").unwrap())),

@@ -38,7 +38,7 @@ pub fn one_kernel(input: &Input, selection: &Selection) -> Result<Side, Failure>
     matches.only(input).map(|only| Side::new(only.kernel, only.info.target))
 }
 
-/// [`one_kernel`] for each target that has a match. Constructors and destructors match only by name.
+/// [`one_kernel`] for each target that has a match. Constructors and destructors need `-k`.
 pub fn one_per_target(
     input: &Input,
     selection: &Selection,

@@ -1,6 +1,6 @@
 //! Why a launch cannot be packed. Arguments are counted from 0, among the explicit ones.
 
-use alloc::string::String;
+use alloc::{format, string::String};
 
 use crate::Cause;
 
@@ -17,7 +17,7 @@ pub enum Error {
     GridTooLarge { axis: char, size: u64 },
     #[error("a workgroup of {size} work-items is over the maximum of {max}")]
     GroupTooLarge { size: u64, max: u32 },
-    #[error("the kernel requires a workgroup of {},{},{}", .required[0], .required[1], .required[2])]
+    #[error("the kernel requires a workgroup of {}", with_commas(.required))]
     GroupNotAsRequired { required: [u32; 3] },
     #[error("the kernel takes {expected} {}, and got {given}", arguments(*.expected))]
     ArgumentCount { expected: usize, given: usize },
@@ -43,4 +43,8 @@ pub enum Error {
 
 fn arguments(count: usize) -> &'static str {
     if count == 1 { "argument" } else { "arguments" }
+}
+
+fn with_commas([x, y, z]: &[u32; 3]) -> String {
+    format!("{x},{y},{z}")
 }

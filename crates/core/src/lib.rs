@@ -44,6 +44,7 @@ pub mod link;
 mod metadata;
 pub mod names;
 mod parts;
+pub mod printf;
 mod problem;
 mod projection;
 mod source;

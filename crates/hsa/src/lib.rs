@@ -47,6 +47,7 @@ mod executable;
 mod library;
 mod memory;
 mod module;
+pub mod printf;
 mod queue;
 mod ring;
 mod runtime;

@@ -133,6 +133,7 @@ impl Reader {
     fn list(&mut self, object: &CodeObject, place: Place) {
         let mut listing = object.kernels();
         object.load_preload(&mut listing.kernels);
+        object.load_openmp(&mut listing.kernels);
         self.add(Object { info: object.info.clone(), problem: listing.problem }, listing.kernels);
         self.places.push(place);
     }

@@ -6,7 +6,7 @@ use crate::assembly::Module;
 use crate::elf::{Elf, Notes};
 use crate::metadata::{self, msgpack::Cursor, yaml::Document};
 use crate::source::Window;
-use crate::{Cause, Descriptor, Kernel, Preload, Problem, target};
+use crate::{Cause, Descriptor, Kernel, Preload, Problem, openmp, target};
 
 /// What is known of a code object before its metadata is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -125,6 +125,14 @@ impl<'a> CodeObject<'a> {
         let descriptors = self.descriptors(kernels);
         for (kernel, descriptor) in kernels.iter_mut().zip(descriptors) {
             kernel.layout.preload = descriptor.map(|descriptor| descriptor.preload());
+        }
+    }
+
+    /// Fills in the environment of each OpenMP region, and names its `dyn_ptr`. For assembly
+    /// they stay unknown.
+    pub fn load_openmp(&self, kernels: &mut [Kernel]) {
+        if let Body::Elf(elf) = &self.body {
+            openmp::load(elf, kernels);
         }
     }
 

@@ -3,6 +3,7 @@
 use alloc::{borrow::Cow, string::String, vec::Vec};
 
 use crate::abi::{Abi, Hidden, ValueKind};
+use crate::openmp::Environment;
 use crate::{Cause, Preload, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub struct Kernel {
     pub layout: Layout,
     pub kind: KernelKind,
     pub demands: Demands,
+    /// For an OpenMP region, once [loaded](crate::CodeObject::load_openmp).
+    pub openmp: Option<Environment>,
 }
 
 /// What a kernel asks of a launch, beyond its segment. Fields have the metadata's names.

@@ -43,6 +43,7 @@ pub mod limits;
 pub mod link;
 mod metadata;
 pub mod names;
+pub mod openmp;
 mod parts;
 pub mod printf;
 mod problem;

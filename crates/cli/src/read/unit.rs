@@ -81,6 +81,7 @@ impl<'a> Reader<'a> {
             Detail::Listing => {}
             Detail::Layout => {
                 code.load_preload(&mut kernels);
+                code.load_openmp(&mut kernels);
                 for (kernel, (_, demangled, _)) in kernels.iter_mut().zip(&chosen) {
                     demangled.label(&mut kernel.layout);
                 }

@@ -15,6 +15,9 @@ use crate::{Cause, Foreign, Problem, limits};
 pub(crate) use notes::Notes;
 
 const HEADER_SIZE: u64 = size_of::<FileHeader64<LE>>() as u64;
+/// `.comment` is short, and one of a few unloaded string sections: the others are DWARF's.
+const COMMENT_SIZE: u64 = 4096;
+const MOST_STRING_SECTIONS: usize = 8;
 
 pub(crate) struct Elf<'a> {
     pub window: Window<'a>,
@@ -94,6 +97,21 @@ impl<'a> Elf<'a> {
             66 => Err(Foreign::Mesa),
             _ => Err(Foreign::NotHsa),
         }
+    }
+
+    /// The major version of the clang that `.comment` names.
+    pub fn clang_version(&self) -> Option<u32> {
+        const BEFORE: &[u8] = b"clang version ";
+        let is_comment = |section: &&SectionHeader64<LE>| {
+            let flags = section.sh_flags.get(LE);
+            flags.0 & (elf::SHF_STRINGS.0 | elf::SHF_ALLOC.0) == elf::SHF_STRINGS.0
+        };
+        self.sections.iter().filter(is_comment).take(MOST_STRING_SECTIONS).find_map(|section| {
+            let size = section.sh_size.get(LE).min(COMMENT_SIZE);
+            let text = self.read(section.sh_offset.get(LE), size, "a comment").ok()?;
+            let version = &text[memchr::memmem::find(&text, BEFORE)? + BEFORE.len()..];
+            str::from_utf8(version.split(|&byte| byte == b'.').next()?).ok()?.parse().ok()
+        })
     }
 
     fn read(&self, offset: u64, size: u64, what: &str) -> Result<Cow<'a, [u8]>, Problem> {

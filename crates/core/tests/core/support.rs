@@ -43,6 +43,7 @@ pub fn read(source: &dyn Source) -> File {
                 Found::Object(object) => {
                     let mut listing = object.kernels();
                     object.load_preload(&mut listing.kernels);
+                    object.load_openmp(&mut listing.kernels);
                     tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
                     objects.push(Object {
                         info: object.info,

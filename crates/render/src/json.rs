@@ -6,6 +6,7 @@ use kernarg_core::{Arg, Kernel, ObjectInfo, Problem};
 use serde::Serialize;
 
 use crate::demands::DemandsJson;
+use crate::openmp::EnvironmentJson;
 pub use crate::saved::{SavedObject, is_saved, read};
 
 /// A whole document that holds one kernel.
@@ -97,6 +98,8 @@ struct KernelJson<'a> {
     gaps: Vec<GapJson>,
     #[serde(skip_serializing_if = "DemandsJson::is_empty")]
     launch: DemandsJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    openmp: Option<EnvironmentJson>,
 }
 
 #[derive(Serialize)]
@@ -141,7 +144,7 @@ struct GapJson {
 }
 
 impl<'a> KernelJson<'a> {
-    fn new(Kernel { name, layout, wavefront_size, demands, .. }: &'a Kernel) -> Self {
+    fn new(Kernel { name, layout, wavefront_size, demands, openmp, .. }: &'a Kernel) -> Self {
         let arg = |arg: &'a Arg| ArgJson {
             offset: arg.offset,
             size: arg.size,
@@ -175,6 +178,7 @@ impl<'a> KernelJson<'a> {
                 .map(|gap| GapJson { offset: gap.offset, size: gap.size, kind: gap.kind.name() })
                 .collect(),
             launch: DemandsJson::new(demands),
+            openmp: openmp.map(EnvironmentJson::new),
         }
     }
 }

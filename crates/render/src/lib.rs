@@ -9,6 +9,7 @@ pub mod export;
 pub mod json;
 pub mod markdown;
 pub mod metadata;
+pub mod openmp;
 pub mod plain;
 mod projection;
 mod saved;

@@ -5,6 +5,7 @@ use kernarg_core::{Arg, Kernel, ObjectInfo, Preload, Problem, limits};
 use serde::Deserialize;
 
 use crate::demands::DemandsJson;
+use crate::openmp::EnvironmentJson;
 
 const SCHEMA: u64 = 1;
 const SAVE_AGAIN: &str = "Save it again with `kernarg show FILE --format json`";
@@ -107,6 +108,7 @@ struct KernelJson {
     args: Vec<ArgJson>,
     #[serde(default)]
     launch: DemandsJson,
+    openmp: Option<EnvironmentJson>,
 }
 
 #[derive(Deserialize)]
@@ -156,6 +158,7 @@ impl KernelJson {
         let mut kernel = Kernel::new(self.name, Default::default());
         kernel.wavefront_size = self.wavefront_size;
         kernel.demands = self.launch.restore();
+        kernel.openmp = self.openmp.map(EnvironmentJson::restore);
         let layout = &mut kernel.layout;
         (layout.version, layout.types_derived) = (version, self.types_derived);
         (layout.declared_size, layout.align) = (self.kernarg_size, self.kernarg_align);

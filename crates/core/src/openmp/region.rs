@@ -13,9 +13,8 @@ pub struct Region<'a> {
 impl<'a> Region<'a> {
     /// Reads `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE`. Further regions on a line add `_N`.
     pub fn parse(kernel_name: &'a str) -> Option<Self> {
-        let is_number = |text: &str, radix| {
-            !text.is_empty() && text.chars().all(|digit| digit.is_digit(radix))
-        };
+        let is_number =
+            |text: &str, radix| !text.is_empty() && text.chars().all(|digit| digit.is_digit(radix));
         let (device, rest) = kernel_name.strip_prefix("__omp_offloading_")?.split_once('_')?;
         let (file, rest) = rest.split_once('_')?;
         let (function, place) = rest.rsplit_once("_l")?;

@@ -34,6 +34,7 @@ pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> Strin
         text += &format!("\n{}", fields::table(&diagram));
     }
     let mut remarks = describe::remarks(&diagram);
+    remarks.extend(crate::openmp::dyn_ptr(kernel));
     if kernel.layout.types_derived {
         remarks.push("Types are derived from the mangled name.".into());
     }
@@ -50,6 +51,7 @@ fn heading(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
     if signature != kernel.name {
         text += &paragraph(&plain::fit_middle(&kernel.name, 2 * COLUMNS), DIM);
     }
+    text.extend(crate::openmp::origin(kernel).map(|origin| paragraph(&origin, Style::new())));
     let version = describe::version(kernel.layout.version);
     let origin = format!("Code object {version} for {}", safe(&targets.join(", ")));
     text + &paragraph(&origin, Style::new()) + &paragraph(&summary(&kernel.layout), Style::new())

@@ -37,6 +37,7 @@ mod container;
 mod descriptor;
 pub mod diff;
 mod elf;
+pub mod hostcall;
 pub mod launch;
 mod layout;
 pub mod limits;

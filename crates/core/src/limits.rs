@@ -34,6 +34,9 @@ pub const PRINTF_OUTPUT: Limit = Limit { max: 64 << 20, counts: "bytes of output
 pub const LINK_TEXT: Limit = Limit { max: 8 << 20, counts: "bytes of text around a link" };
 pub const LINK_EXPANDED: Limit = Limit { max: 4 << 20, counts: "bytes in an inflated link" };
 pub const SAVED_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes of saved JSON" };
+pub const HOSTCALL_MESSAGE: Limit = Limit { max: 1 << 20, counts: "bytes in a hostcall message" };
+pub const HOSTCALL_UNFINISHED: Limit =
+    Limit { max: 512 << 20, counts: "bytes in unfinished hostcall messages" };
 
 /// Past either of these a name is shown mangled. Substitutions let a short name expand exponentially.
 pub const DEMANGLED_LENGTH: Limit = Limit { max: 256 << 10, counts: "bytes in a demangled name" };

@@ -1,10 +1,10 @@
 //! What can go wrong. Each message gives the cause, then a next step.
 
-use std::{fmt, time::Duration};
+use std::{fmt, io, sync::Arc, time::Duration};
 
 use kernarg_core::{Problem, abi::Hidden, launch};
 
-use crate::{Version, sys::*};
+use crate::{Version, Violation, sys::*};
 
 /// Why a call failed. Its text gives the cause and a next step.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -103,6 +103,24 @@ pub enum Error {
     Cancelled,
     #[error("an earlier launch on this queue did not finish. Make a new queue")]
     QueueStopped,
+
+    #[error(
+        "the kernel is to get a hostcall buffer, which needs PCIe atomics, and this GPU's link to \
+         the host lacks them. Use a slot that has them, or turn hostcall off if the kernel never \
+         prints or allocates"
+    )]
+    NoAtomics,
+    #[error("no thread could be started to serve hostcall ({0}). Raise `ulimit -u`")]
+    NoListener(String),
+    #[error(
+        "the kernel made a bad hostcall: {0}. Check the call, and look for a write through a \
+         stray pointer"
+    )]
+    Hostcall(#[from] Violation),
+    #[error("a host function panicked: {0}")]
+    HostFunctionPanicked(String),
+    #[error("the kernel's output could not be written: {0}")]
+    Output(Arc<io::Error>),
 
     #[error("the HSA runtime could not {action} ({status}). See `dmesg` for the driver's side")]
     Call { action: &'static str, status: Status },

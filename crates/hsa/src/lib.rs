@@ -42,11 +42,14 @@
 mod agent;
 mod buffer;
 mod device;
+mod dispatch;
 mod error;
 mod executable;
+mod hostcall;
 mod library;
 mod memory;
 mod module;
+mod options;
 pub mod printf;
 mod queue;
 mod ring;
@@ -59,9 +62,11 @@ mod sys;
 pub use buffer::Buffer;
 pub use device::{Device, Properties};
 pub use error::{Error, Status};
-pub use kernarg_core::launch::{Geometry, Launch, Value};
+pub use kernarg_core::launch::{Geometry, Hostcall, Launch, Value};
+pub use kernarg_core::{hostcall::Violation, printf::Stream};
 pub use module::{Kernel, LoadedSizes, Module};
-pub use queue::{Completed, Options, Queue};
+pub use options::{Options, print_to_process};
+pub use queue::{Completed, Queue};
 pub use runtime::{Runtime, Version};
 
 #[cfg(doctest)]

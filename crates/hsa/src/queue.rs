@@ -1,32 +1,25 @@
 //! Launching a kernel and waiting for it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fmt, slice};
 
-use kernarg_core::launch::{self, Launch};
+use kernarg_core::abi::Hidden;
+use kernarg_core::launch::{self, Launch, Services};
 
+use crate::dispatch::Dispatch;
+use crate::hostcall::{Channel, Functions, Host, heap};
 use crate::memory::{Allocation, pointer};
-use crate::{Device, Error, Kernel, ring::Ring, signal::Signal, sys::*};
-
-/// A fault or a cancellation wakes no waiter, so the wait looks for them this often.
-const POLL: Duration = Duration::from_millis(20);
-/// The completion signal's value until the GPU subtracts 1.
-const RUNNING: i64 = 1;
+use crate::{Device, Error, Kernel, Options, ring::Ring, signal::Signal, sys::*};
 
 /// Runs kernels on one GPU, one at a time.
 pub struct Queue {
     ring: Ring,
     completion: Signal,
     segment: Allocation,
+    /// Made for the first kernel that needs it: on a large GPU it takes tens of megabytes.
+    hostcall: Option<Channel>,
+    functions: Functions,
     device: Device,
-}
-
-/// When to give up on a launch. By default, never.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options<'a> {
-    timeout: Option<Duration>,
-    cancel: Option<&'a AtomicBool>,
 }
 
 /// A launch that ran to its end.
@@ -37,23 +30,6 @@ pub struct Completed {
     pub duration: Duration,
 }
 
-impl<'a> Options<'a> {
-    /// Gives up with [`Error::TimedOut`] after this long.
-    pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
-        Self { timeout: timeout.into(), ..self }
-    }
-
-    /// Gives up with [`Error::Cancelled`] once another thread or a signal handler sets `flag`.
-    pub fn cancel(self, flag: &'a AtomicBool) -> Self {
-        Self { cancel: Some(flag), ..self }
-    }
-
-    fn check_cancelled(&self) -> Result<(), Error> {
-        let is_cancelled = self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed));
-        if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
-    }
-}
-
 impl Device {
     /// A queue of your own. Once it is dropped, its place on the GPU goes to the next one.
     pub fn queue(&self) -> Result<Queue, Error> {
@@ -61,12 +37,20 @@ impl Device {
             ring: Ring::new(&self.agent)?,
             completion: Signal::new(self.agent.session)?,
             segment: Allocation::new(&self.agent, self.kernarg_pool, 0)?,
+            hostcall: None,
+            functions: Functions::default(),
             device: self.clone(),
         })
     }
 }
 
 impl Queue {
+    /// Lets this queue's kernels call `function` through `__ockl_call_host_function`, and gives the
+    /// address to pass them. It runs on the listener thread, once for each calling work-item.
+    pub fn register(&mut self, function: impl FnMut([u64; 7]) -> [u64; 2] + Send + 'static) -> u64 {
+        self.functions.register(Box::new(function))
+    }
+
     /// Packs the kernel's arguments, dispatches it and waits for it to end.
     ///
     /// # Safety
@@ -80,24 +64,38 @@ impl Queue {
         options: Options,
     ) -> Result<Completed, Error> {
         self.check_ready(kernel)?;
-        if let Some(field) = launch::needed_services(&kernel.metadata().layout).next() {
-            return Err(Error::Unserved(field));
-        }
         options.check_cancelled()?;
-        let packed = launch::pack(kernel.metadata(), launch, &self.ring.services())?;
+        let services = self.services(kernel, launch)?;
+        let packed = launch::pack(kernel.metadata(), launch, &services)?;
         self.fill_segment(&packed.bytes)?;
         let (segment, signal) = (self.segment.address, self.completion.handle.handle);
         let packet = launch::packet(&launch.geometry, &packed, kernel.object, segment, signal);
 
-        self.completion.store(RUNNING);
-        // SAFETY: a launch that does not complete stops the queue, so the ring is empty. The code,
-        // segment and signal are borrowed through the wait, and never freed if it is given up.
-        unsafe { self.ring.submit(&packet) };
-        if let Err(error) = self.wait(options) {
-            self.ring.abandon();
-            return Err(error);
+        let Self { ring, completion, functions, device, .. } = self;
+        let mut dispatch = Dispatch { ring, completion, device, options };
+        // SAFETY: the code, segment and signal that the packet names are borrowed through the call.
+        let mut run = |has_failed: &dyn Fn() -> bool| unsafe { dispatch.run(&packet, has_failed) };
+        match self.hostcall.as_ref().filter(|_| services.hostcall != 0) {
+            Some(channel) => channel.serve_during(Host { device, functions, options }, run)?,
+            None => run(&|| false)?,
         }
         Ok(Completed { duration: self.dispatch_time()? })
+    }
+
+    /// Sets up what the kernel's implicit fields point at.
+    fn services(&mut self, kernel: &Kernel, launch: &Launch) -> Result<Services, Error> {
+        let (layout, mut services) = (&kernel.metadata().layout, self.ring.services());
+        if layout.find(Hidden::PrintfBuffer).is_some() {
+            return Err(Error::Unserved(Hidden::PrintfBuffer));
+        }
+        if launch.hostcall.is_served(layout) {
+            let channel = self.hostcall.take().map_or_else(|| Channel::new(&self.device), Ok)?;
+            services.hostcall = self.hostcall.insert(channel).address();
+        }
+        if layout.find(Hidden::HeapV1).is_some() {
+            services.heap = heap::state(&self.device)?;
+        }
+        Ok(services)
     }
 
     fn check_ready(&self, kernel: &Kernel) -> Result<(), Error> {
@@ -121,23 +119,6 @@ impl Queue {
         // A kernel that reads past its segment must not see an earlier launch's arguments.
         rest.fill(0);
         Ok(())
-    }
-
-    fn wait(&self, options: Options) -> Result<(), Error> {
-        let start = Instant::now();
-        loop {
-            let left = options.timeout.map_or(POLL, |limit| limit.saturating_sub(start.elapsed()));
-            let has_ended = self.completion.wait_to_leave(RUNNING, left.min(POLL));
-            self.device.agent.session.check_alive()?;
-            self.ring.check()?;
-            if has_ended {
-                return Ok(());
-            }
-            options.check_cancelled()?;
-            if let Some(limit) = options.timeout.filter(|&limit| start.elapsed() >= limit) {
-                return Err(Error::TimedOut(limit));
-            }
-        }
     }
 
     fn dispatch_time(&self) -> Result<Duration, Error> {

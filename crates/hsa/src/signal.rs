@@ -25,6 +25,11 @@ impl Signal {
         unsafe { self.lease.session.hsa_signal_store_screlease(self.handle, value) }
     }
 
+    pub fn load(&self) -> i64 {
+        // SAFETY: the signal lives as long as `self`.
+        unsafe { self.lease.session.hsa_signal_load_scacquire(self.handle) }
+    }
+
     /// Whether it has left `value`. Sleeps for about `patience` at most, and may wake early.
     pub fn wait_to_leave(&self, value: i64, patience: Duration) -> bool {
         let api = self.lease.session;

@@ -37,6 +37,10 @@ pub enum Error {
     PastSegment { offset: u32, size: u32, end: u32 },
     #[error("{kind} at offset {offset} has size {size}, which cannot hold {value}")]
     FieldTooSmall { kind: String, offset: u32, size: u32, value: u64 },
+    #[error("a positional hostcall pointer is for code object v4 and older")]
+    PositionalTooNew,
+    #[error("a positional hostcall pointer goes at offset {offset}, where {kind} is listed")]
+    PositionalTaken { offset: u32, kind: String },
     #[error("the kernel is {0}")]
     PastLimit(Cause),
 }

@@ -1,6 +1,6 @@
 //! The value that each implicit field gets.
 
-use super::Launch;
+use super::{Hostcall, Launch};
 use crate::abi::Hidden;
 use crate::{Arg, Layout};
 
@@ -29,6 +29,7 @@ pub fn implicit_value(field: Hidden, launch: &Launch, services: &Services) -> u6
         GridDims => geometry.dimensions().into(),
         DynamicLdsSize => launch.dynamic_lds.into(),
         PrintfBuffer => services.printf,
+        HostcallBuffer if launch.hostcall == Hostcall::Off => 0,
         HostcallBuffer => services.hostcall,
         HeapV1 => services.heap,
         PrivateBase => services.private_base.into(),

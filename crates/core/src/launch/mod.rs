@@ -18,6 +18,7 @@
 
 mod error;
 mod geometry;
+mod hostcall;
 mod implicit;
 mod packet;
 mod segment;
@@ -26,6 +27,7 @@ use alloc::vec::Vec;
 
 pub use error::Error;
 pub use geometry::Geometry;
+pub use hostcall::Hostcall;
 pub use implicit::{Services, implicit_value, implicit_values, needed_services, supplied_fields};
 pub use packet::{PACKET_SIZE, packet};
 pub use segment::{Packed, check_fields, pack};
@@ -55,6 +57,7 @@ pub struct Launch {
     pub stack_size: u32,
     /// OpenCL's global offset.
     pub global_offset: [u64; 3],
+    pub hostcall: Hostcall,
 }
 
 impl Launch {
@@ -63,6 +66,13 @@ impl Launch {
 
     pub fn new(geometry: Geometry, values: Vec<Value>) -> Self {
         let stack_size = Self::DEFAULT_STACK_SIZE;
-        Self { geometry, values, dynamic_lds: 0, stack_size, global_offset: [0; 3] }
+        Self {
+            geometry,
+            values,
+            dynamic_lds: 0,
+            stack_size,
+            global_offset: [0; 3],
+            hostcall: Hostcall::Auto,
+        }
     }
 }

@@ -44,6 +44,10 @@ pub fn pack(kernel: &Kernel, launch: &Launch, services: &Services) -> Result<Pac
     for (arg, value) in implicit_values(layout, launch, services) {
         packed.put_number(arg, value)?;
     }
+    if let Some((slot, size)) = launch.hostcall.added_slot(layout)? {
+        packed.bytes.resize(size as usize, 0);
+        packed.put_number(&slot, services.hostcall)?;
+    }
     Ok(packed)
 }
 

@@ -1,0 +1,118 @@
+//! A queue's hostcall buffer, and the thread that listens to it while a kernel runs.
+
+mod functions;
+pub mod heap;
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
+use std::{panic, slice, thread};
+
+use kernarg_core::hostcall::{self, Buffer, Server};
+use kernarg_core::printf::{self, Printed, Stream};
+
+use crate::memory::{Allocation, pointer};
+use crate::{Device, Error, Options, signal::Signal};
+pub use functions::Functions;
+
+/// The doorbell wakes the listener. This bounds its sleep only if a kernel has spoilt the doorbell.
+const NAP: Duration = Duration::from_secs(1);
+/// Waves count the doorbell up from 0, so this is always a change.
+const STOP: i64 = i64::MIN;
+
+pub struct Channel {
+    pages: Allocation,
+    words: usize,
+    doorbell: Signal,
+}
+
+/// What a kernel can ask for during one launch.
+pub struct Host<'a> {
+    pub device: &'a Device,
+    pub functions: &'a Functions,
+    pub options: Options<'a>,
+}
+
+impl Channel {
+    pub fn new(device: &Device) -> Result<Self, Error> {
+        if !device.has_host_atomics {
+            return Err(Error::NoAtomics);
+        }
+        let waves = device.compute_units as usize * device.waves_per_compute_unit as usize;
+        let words = Buffer::words_for(waves);
+        // The kernarg pool is fine-grained, so each side sees the other's writes at once.
+        let pages = Allocation::new(&device.agent, device.kernarg_pool, words * size_of::<u64>())?;
+        Ok(Self { pages, words, doorbell: Signal::new(device.agent.session)? })
+    }
+
+    pub fn address(&self) -> u64 {
+        self.pages.address
+    }
+
+    /// Serves the buffer for as long as `dispatch` runs, which is passed a test of whether serving
+    /// has failed. That failure outranks the dispatch's own.
+    pub fn serve_during(
+        &self,
+        host: Host,
+        dispatch: impl FnOnce(&dyn Fn() -> bool) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let start = pointer(self.pages.address).cast::<AtomicU64>();
+        // SAFETY: the pages are the host's, aligned and this long, and are used only as atomics.
+        let words = unsafe { slice::from_raw_parts(start, self.words) };
+        // Laid out afresh, so that no kernel inherits what another left there.
+        let server = Server::new(Buffer::new(words, self.doorbell.handle.handle));
+        self.doorbell.store(0);
+        let is_over = AtomicBool::new(false);
+        thread::scope(|scope| {
+            let listener = thread::Builder::new()
+                .name("hostcall".into())
+                .spawn_scoped(scope, || self.listen(server, host, &is_over))
+                .map_err(|error| Error::NoListener(error.to_string()))?;
+            let outcome = dispatch(&|| listener.is_finished());
+            is_over.store(true, SeqCst);
+            self.doorbell.store(STOP);
+            listener.join().unwrap_or_else(|panic| panic::resume_unwind(panic)).and(outcome)
+        })
+    }
+
+    /// The last pass comes after the kernel has ended, for what was sent just before a fault.
+    fn listen(
+        &self,
+        mut server: Server,
+        mut host: Host,
+        is_over: &AtomicBool,
+    ) -> Result<(), Error> {
+        loop {
+            let rings = self.doorbell.load();
+            let is_last = is_over.load(SeqCst);
+            server.serve(&mut host)?;
+            if is_last {
+                return Ok(());
+            }
+            self.doorbell.wait_to_leave(rings, NAP);
+        }
+    }
+}
+
+impl hostcall::Host for Host<'_> {
+    type Error = Error;
+
+    fn format(&mut self, message: &[u64]) -> Result<Printed, printf::Error> {
+        crate::printf::message(message)
+    }
+
+    fn print(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Error> {
+        self.options.print(stream, bytes)
+    }
+
+    fn allocate(&mut self, size: u64, align: u64) -> Option<u64> {
+        heap::allocate(self.device, size, align)
+    }
+
+    fn free(&mut self, address: u64) -> bool {
+        heap::free(self.device, address)
+    }
+
+    fn call(&mut self, function: u64, inputs: [u64; 7]) -> Result<Option<[u64; 2]>, Error> {
+        self.functions.call(function, inputs)
+    }
+}

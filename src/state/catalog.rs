@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use kernarg_core::link::Side;
 use kernarg_core::target::processor;
-use kernarg_core::{Demands, Kernel, Layout, ObjectInfo};
+use kernarg_core::{Kernel, Layout, ObjectInfo};
 use kernarg_render::plain::safe;
 
 use crate::worker::protocol::{Batch, Entry, Name, Object};
@@ -18,6 +18,9 @@ pub struct Catalog {
     /// For each name, what the filter searches.
     pub search_texts: Vec<String>,
     pub layouts: Vec<Rc<Layout>>,
+    rests: Vec<Rc<Kernel>>,
+    /// The link that this is the catalog of, with all that it says beside the kernel.
+    linked: Option<Rc<Side>>,
     pub kernels: Vec<Entry>,
     /// How many kernels each target has, in file order.
     pub targets: IndexMap<String, usize>,
@@ -31,37 +34,38 @@ pub struct Subject {
     pub name: Rc<Name>,
     pub layout: Rc<Layout>,
     pub target: Option<String>,
-    pub wavefront_size: Option<u32>,
-    pub demands: Demands,
+    /// All else that is known of the kernel. Its name and layout are the ones above.
+    pub rest: Rc<Kernel>,
+    pub linked: Option<Rc<Side>>,
     /// Where it was read, in words.
     pub origin: String,
 }
 
 impl Subject {
+    pub fn kernel(&self) -> Kernel {
+        let mut kernel = Kernel::clone(&self.rest);
+        (kernel.name, kernel.layout) = (self.name.mangled.clone(), Layout::clone(&self.layout));
+        kernel
+    }
+
     pub fn side(&self) -> Side {
-        let mut kernel = Kernel::new(self.name.mangled.clone(), Layout::clone(&self.layout));
-        kernel.wavefront_size = self.wavefront_size;
-        kernel.demands = self.demands;
-        Side::new(kernel, self.target.clone())
+        let of_file = || Side::new(self.kernel(), self.target.clone());
+        self.linked.as_deref().cloned().unwrap_or_else(of_file)
     }
 }
 
 impl Catalog {
-    pub fn of_side(Side { kernel, target, .. }: &Side) -> Self {
+    pub fn of_side(side: &Side) -> Self {
+        let Side { kernel, target, .. } = side;
         let mut info = ObjectInfo::default();
         (info.target, info.version) = (target.clone(), kernel.layout.version);
-        let mut catalog = Self::default();
+        let mut catalog = Self { linked: Some(side.clone().into()), ..Self::default() };
         catalog.add(Batch {
             objects: vec![Object { info, problem: None }],
             names: vec![Name::new(&kernel.name).into()],
             layouts: vec![kernel.layout.clone().into()],
-            kernels: vec![Entry {
-                object: 0,
-                name: 0,
-                layout: 0,
-                wavefront_size: kernel.wavefront_size,
-                demands: kernel.demands,
-            }],
+            rests: vec![kernel.clone().into()],
+            kernels: vec![Entry { object: 0, name: 0, layout: 0, rest: 0 }],
             read_to: 0,
         });
         catalog
@@ -86,6 +90,7 @@ impl Catalog {
         self.objects.extend(batch.objects);
         self.names.extend(batch.names);
         self.layouts.extend(batch.layouts);
+        self.rests.extend(batch.rests);
         self.kernels.extend(batch.kernels);
     }
 
@@ -144,8 +149,8 @@ impl Catalog {
             name: self.names[entry.name].clone(),
             layout: self.layouts[entry.layout].clone(),
             target: info.target.clone(),
-            wavefront_size: entry.wavefront_size,
-            demands: entry.demands,
+            rest: self.rests[entry.rest].clone(),
+            linked: self.linked.clone(),
             origin: safe(&origin.join(" · ")).into(),
         }
     }

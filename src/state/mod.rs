@@ -107,7 +107,7 @@ impl State {
     fn subject_of(&self, id: KernelId, projection: Option<Abi>) -> Option<Subject> {
         let mut subject = self.file(id.file)?.catalog.borrow().subject(id.kernel);
         if let Some(abi) = projection {
-            subject.layout = Rc::new(subject.layout.projected(abi));
+            (subject.layout, subject.linked) = (Rc::new(subject.layout.projected(abi)), None);
         }
         Some(subject)
     }

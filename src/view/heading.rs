@@ -40,7 +40,7 @@ pub fn Heading(Props { subject, view_as }: &Props) -> Html {
     };
 
     let mut figures = describe::figures(layout);
-    let wave = subject.wavefront_size.map(|size| format!("wave{size}"));
+    let wave = subject.rest.wavefront_size.map(|size| format!("wave{size}"));
     figures.push(("Code object", describe::version(layout.version), wave.unwrap_or_default()));
     let mangled = name.mangled.clone();
     let text = |text| safe(text).into_owned();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kernarg_core::names::Demangled;
-use kernarg_core::{Demands, Layout, ObjectInfo, Problem};
+use kernarg_core::{Kernel, Layout, ObjectInfo, Problem};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub struct Batch {
     pub objects: Vec<Object>,
     pub names: Vec<Rc<Name>>,
     pub layouts: Vec<Rc<Layout>>,
+    /// All else that is known of a kernel, as one with no name and no layout.
+    pub rests: Vec<Rc<Kernel>>,
     pub kernels: Vec<Entry>,
     pub read_to: u64,
 }
@@ -47,8 +49,7 @@ pub struct Entry {
     pub object: usize,
     pub name: usize,
     pub layout: usize,
-    pub wavefront_size: Option<u32>,
-    pub demands: Demands,
+    pub rest: usize,
 }
 
 impl Name {

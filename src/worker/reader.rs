@@ -1,6 +1,7 @@
 //! The worker's side: lists a file in slices of time, and fetches raw metadata in between.
 
 use std::cell::RefCell;
+use std::mem::take;
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
@@ -77,6 +78,7 @@ struct Reader {
     places: Vec<Place>,
     names: IndexMap<String, Rc<Name>>,
     layouts: IndexSet<Rc<Layout>>,
+    rests: IndexSet<Option<Vec<u8>>>,
     object_count: usize,
     kernel_count: usize,
     batch: Batch,
@@ -96,6 +98,7 @@ impl Reader {
             places: Vec::new(),
             names: IndexMap::new(),
             layouts: IndexSet::new(),
+            rests: IndexSet::new(),
             object_count: 0,
             kernel_count: 0,
             batch: Batch::default(),
@@ -150,23 +153,20 @@ impl Reader {
         self.tally.object(!kernels.is_empty(), object.problem.as_ref());
         self.batch.objects.push(object);
         for mut kernel in kernels {
-            let entry = self.names.entry(kernel.name);
+            let entry = self.names.entry(take(&mut kernel.name));
             let name = entry.index();
             let known = entry.or_insert_with_key(|mangled| {
                 self.batch.names.push_mut(Rc::new(Name::new(mangled))).clone()
             });
             known.demangled.label(&mut kernel.layout);
-            let (layout, is_new) = self.layouts.insert_full(Rc::new(kernel.layout));
+            let (layout, is_new) = self.layouts.insert_full(Rc::new(take(&mut kernel.layout)));
             if is_new {
                 self.batch.layouts.push(self.layouts[layout].clone());
             }
-            self.batch.kernels.push(Entry {
-                object: self.object_count,
-                name,
-                layout,
-                wavefront_size: kernel.wavefront_size,
-                demands: kernel.demands,
-            });
+            kernel.symbol = None;
+            let (rest, is_new) = self.rests.insert_full(postcard::to_allocvec(&kernel).ok());
+            self.batch.rests.extend(is_new.then(|| kernel.into()));
+            self.batch.kernels.push(Entry { object: self.object_count, name, layout, rest });
             self.kernel_count += 1;
             // The first kernel goes at once, to be drawn while the rest is read.
             if self.kernel_count == 1 || self.batch.kernels.len() == BATCH_KERNELS {

@@ -52,6 +52,7 @@ mod projection;
 mod source;
 mod tally;
 pub mod target;
+pub mod typed;
 
 pub use code_object::{CodeObject, Listing, ObjectInfo};
 pub use container::{Found, Opened, Ruzstd, Unit, Units, Zstd};

@@ -127,15 +127,7 @@ pub fn refusal(kernel: &Kernel, message: String) -> Failure {
 
 fn sizes(option: &str, text: &str) -> Result<Vec<u32>, String> {
     let shown = signature::shortened(text);
-    let explain = |cause| format!("{option} {shown}: {cause}. Write X, X,Y or X,Y,Z");
-    let size = |text: &str| {
-        // `1,024` would pass as two axes.
-        if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) {
-            return Err("commas separate axes, not thousands, and no size starts with 0".into());
-        }
-        number::unsigned(text)
-    };
-    text.split(',').map(|text| size(text.trim()).map_err(explain)).collect()
+    kernarg_core::typed::sizes(text).map_err(|cause| format!("{option} {shown}: {cause}"))
 }
 
 fn explain(error: launch::Error) -> String {

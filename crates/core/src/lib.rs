@@ -33,6 +33,7 @@ extern crate alloc;
 pub mod abi;
 mod assembly;
 mod code_object;
+pub mod confirm;
 mod container;
 mod descriptor;
 pub mod diff;

@@ -12,6 +12,7 @@ pub mod metadata;
 pub mod openmp;
 pub mod plain;
 mod projection;
+pub mod report;
 mod saved;
 pub mod svg;
 pub mod table;

@@ -8,12 +8,13 @@ mod envelope;
 mod error;
 mod find;
 mod launch;
+mod report;
 mod sections;
 mod wire;
 
 use alloc::{format, string::String, vec::Vec};
 
-use crate::{Kernel, limits};
+use crate::{Kernel, confirm::Report, limits};
 pub use error::Error;
 pub use find::is_link;
 use sections::DerivedTypes;
@@ -32,11 +33,20 @@ const BUDGET: usize = 600;
 pub struct Side {
     pub kernel: Kernel,
     pub target: Option<String>,
+    /// What `kernarg confirm` found on the sender's device.
+    pub report: Option<Report>,
 }
 
 impl Side {
     pub fn new(kernel: Kernel, target: Option<String>) -> Self {
-        Self { kernel, target }
+        Self { kernel, target, report: None }
+    }
+
+    /// The report, unless the layout is no longer the one that the device saw.
+    pub fn report(&self) -> Option<&Report> {
+        let layout = &self.kernel.layout;
+        let is_as_built = layout.projected_from.is_none();
+        self.report.as_ref().filter(|own| is_as_built && own.fields.len() == layout.args.len())
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
-use super::{Error, Link, Selected, Side, args, launch};
+use super::{Error, Link, Selected, Side, args, launch, report};
 use crate::abi::ValueKind;
 use crate::names::Demangled;
 use crate::{Arg, Kernel, Layout, Preload, What, limits};
@@ -17,6 +17,7 @@ const SYMBOL: u64 = 6;
 const PROJECTION: u64 = 7;
 const SELECTION: u64 = 8;
 const LAUNCH: u64 = 9;
+const REPORT: u64 = 10;
 
 // The flags of a kernel section.
 const SYMBOL_IS_NAME_KD: u8 = 1;
@@ -41,6 +42,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
             out.section(SELECTION, selection(&side.kernel.layout, part));
         }
         out.section(LAUNCH, launch::write(&side.kernel));
+        out.section(REPORT, report::write(side)?);
     }
     Ok(out.0)
 }
@@ -135,7 +137,7 @@ pub fn read(bytes: &[u8]) -> Result<Link, Error> {
         match tag {
             KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
             KERNEL => drafts.push(Draft::start(&mut body)?),
-            ARGS..=LAUNCH => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            ARGS..=REPORT => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
             _ => {
                 skipped.insert(tag);
                 continue;
@@ -175,7 +177,12 @@ impl Draft {
         kernel.layout.preload = (flags & NO_PRELOAD != 0).then_some(Preload::NONE);
         kernel.layout.types_derived = flags & TYPES_DERIVED != 0;
         let derives_types = flags & READER_DERIVES_TYPES != 0;
-        Ok(Self { side: Side { kernel, target }, derives_types, selection: None, last_tag: KERNEL })
+        Ok(Self {
+            side: Side::new(kernel, target),
+            derives_types,
+            selection: None,
+            last_tag: KERNEL,
+        })
     }
 
     fn add(&mut self, tag: u64, body: &mut Reader) -> Result<(), Error> {
@@ -200,6 +207,7 @@ impl Draft {
                 }
             }
             SELECTION => self.selection = Some(body.number()?),
+            REPORT => self.side.report = Some(report::read(body, layout)?),
             _ => launch::read(body, &mut self.side.kernel)?,
         }
         Ok(())

@@ -22,12 +22,16 @@ pub fn standalone(side: &Side) -> String {
     if !diagram.parts.is_empty() {
         sheet.place(svg::overview(&diagram, COLUMN, None));
     }
-    let mut bytes = svg::bytes(&side.kernel.name, &diagram, &view(None));
+    let view = View { report: side.report().cloned(), ..view(None) };
+    let mut bytes = svg::bytes(&side.kernel.name, &diagram, &view);
     // The file's root is the byte diagram that scripts look for.
     bytes.attributes.retain(|(name, _)| *name != "data-kernel");
     sheet.place(bytes);
     sheet.legend(&[&diagram]);
     sheet.remark(&diagram);
+    if let Some(report) = side.report() {
+        sheet.paragraph(&crate::report::sentence(report, &side.kernel.layout));
+    }
     let title = format!("Kernarg segment of {}", readable(side));
     format!("{}\n", sheet.into_file(&title).set("data-kernel", &side.kernel.name))
 }

@@ -1,7 +1,9 @@
 //! The byte diagram: a ruler, then rows of pieces with their offsets, boundaries and preload marks.
 
+use kernarg_core::confirm::Report;
+
 use super::piece::{self, Frame, GAP, SMALL_CHAR};
-use super::{Marks, Node};
+use super::{Marks, Node, verdict};
 use crate::diagram::{Diagram, ROW_BYTES, Row};
 use crate::plain::{self, hex};
 
@@ -24,11 +26,20 @@ pub struct View {
     pub interactive: bool,
     /// What became of each field, if this is one side of a comparison.
     pub marks: Option<Marks>,
+    /// Marks the fields that a device confirmed or failed. Show [`crate::report::sentence`] too.
+    pub report: Option<Report>,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { width: 760.0, row_height: 32.0, selected: None, interactive: false, marks: None }
+        Self {
+            width: 760.0,
+            row_height: 32.0,
+            selected: None,
+            interactive: false,
+            marks: None,
+            report: None,
+        }
     }
 }
 
@@ -177,6 +188,10 @@ impl Sheet<'_> {
                 }
                 self.on_top
                     .extend((self.view.selected == Some(piece.part)).then(|| piece::ring(frame)));
+                if let Some(report) = self.view.report.as_ref().filter(|_| !piece.resumes) {
+                    let found = report.of_part(&self.diagram.parts[piece.part]);
+                    self.on_top.extend(verdict::badge(found, piece.part, frame));
+                }
             }
             self.y += height + GAP;
         }

@@ -8,6 +8,7 @@ mod node;
 mod overview;
 mod piece;
 mod ribbons;
+mod verdict;
 mod words;
 
 pub use bytes::{View, bytes};

@@ -8,6 +8,7 @@ mod grid;
 
 use anstyle::{AnsiColor, Style};
 use kernarg_core::abi::Role;
+use kernarg_core::confirm::Report;
 use kernarg_core::names::Demangled;
 use kernarg_core::{GapKind, Kernel, Layout, What};
 
@@ -43,6 +44,11 @@ pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> Strin
         text.extend(remarks.iter().map(|remark| paragraph(remark, Style::new())));
     }
     text
+}
+
+/// A device report from a link, to follow [`of_kernel`].
+pub fn of_report(report: &Report, layout: &Layout) -> String {
+    paragraph(&crate::report::sentence(report, layout), Style::new())
 }
 
 fn heading(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {

@@ -1,0 +1,5 @@
+//! Proving a layout on a device.
+
+mod report;
+
+pub use report::{Report, Verdict};

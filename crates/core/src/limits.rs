@@ -31,6 +31,7 @@ pub const TEXT_SIZE: Limit = Limit { max: 512 << 20, counts: "bytes of assembly 
 pub const STREAM_SIZE: Limit = Limit { max: 2 << 30, counts: "bytes from a pipe" };
 pub const PRINTF_WIDTH: Limit = Limit { max: 1 << 20, counts: "characters of width or precision" };
 pub const PRINTF_OUTPUT: Limit = Limit { max: 64 << 20, counts: "bytes of output" };
+pub const PRINTF_BUFFER: Limit = Limit { max: 1 << 30, counts: "bytes of printf buffer" };
 pub const LINK_TEXT: Limit = Limit { max: 8 << 20, counts: "bytes of text around a link" };
 pub const LINK_EXPANDED: Limit = Limit { max: 4 << 20, counts: "bytes in an inflated link" };
 pub const SAVED_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes of saved JSON" };

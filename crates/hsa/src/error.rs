@@ -2,7 +2,7 @@
 
 use std::{fmt, io, sync::Arc, time::Duration};
 
-use kernarg_core::{Problem, abi::Hidden, launch};
+use kernarg_core::{Problem, launch};
 
 use crate::{Version, Violation, sys::*};
 
@@ -76,12 +76,9 @@ pub enum Error {
     /// The launch does not suit the kernel. Nothing was dispatched.
     #[error(transparent)]
     Launch(#[from] launch::Error),
-    #[error(
-        "the kernel lists {}, which this launcher does not serve and will not pass as null. \
-         Build it without printf, assert and malloc",
-        .0.field().name()
-    )]
-    Unserved(Hidden),
+    /// A buffered printf could not be printed, or the buffer asked for is too large.
+    #[error(transparent)]
+    Printf(#[from] kernarg_core::printf::Error),
     #[error("the kernel was loaded on another GPU. Load it on the queue's device")]
     WrongDevice,
     /// The driver may round `address` down to its page.

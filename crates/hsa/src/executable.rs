@@ -1,6 +1,8 @@
 //! The runtime's loader: an executable, the reader that it came from, and its symbols.
 
-use std::{ffi::CString, mem, ptr};
+use std::{ffi::CString, mem, ptr, sync::OnceLock};
+
+use kernarg_core::printf::Formats;
 
 use crate::{Error, agent::Agent, session::Lease, sys::*};
 
@@ -11,6 +13,7 @@ pub struct Executable {
     reader: Option<hsa_code_object_reader_t>,
     /// The reader borrows this, and a debugger reads it while the code is loaded.
     image: Vec<u8>,
+    formats: OnceLock<Formats>,
 }
 
 pub struct Symbol<'a> {
@@ -28,8 +31,8 @@ impl Executable {
         api.check("create an executable", unsafe {
             api.hsa_executable_create_alt(HSA_PROFILE_FULL, rounding, options, &mut handle)
         })?;
-        let mut this =
-            Self { lease: Lease::new(api), gpu: gpu.clone(), handle, reader: None, image };
+        let (lease, formats) = (Lease::new(api), OnceLock::new());
+        let mut this = Self { lease, gpu: gpu.clone(), handle, reader: None, image, formats };
 
         let (start, size) = (this.image.as_ptr().cast(), this.image.len());
         let mut reader = hsa_code_object_reader_t::default();
@@ -46,6 +49,10 @@ impl Executable {
         // SAFETY: the executable is live.
         api.check("upload the code", unsafe { api.hsa_executable_freeze(handle, options) })?;
         Ok(this)
+    }
+
+    pub fn printf_formats(&self) -> &Formats {
+        self.formats.get_or_init(|| crate::printf_buffer::formats(&self.image))
     }
 
     pub fn symbol(&self, name: &str, kind: hsa_symbol_kind_t) -> Result<Symbol<'_>, Error> {

@@ -51,6 +51,7 @@ mod memory;
 mod module;
 mod options;
 pub mod printf;
+mod printf_buffer;
 mod queue;
 mod ring;
 mod runtime;

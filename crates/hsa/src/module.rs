@@ -133,6 +133,10 @@ impl Kernel {
         &self.module
     }
 
+    pub(crate) fn printf_formats(&self) -> &kernarg_core::printf::Formats {
+        self.module.0.printf_formats()
+    }
+
     pub(crate) fn is_on(&self, device: &Device) -> bool {
         self.module.0.gpu == device.agent
     }

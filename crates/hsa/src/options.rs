@@ -14,6 +14,7 @@ pub struct Options<'a> {
     pub(crate) timeout: Option<Duration>,
     cancel: Option<&'a AtomicBool>,
     output: Option<Output<'a>>,
+    pub(crate) printf_buffer: Option<usize>,
 }
 
 impl<'a> Options<'a> {
@@ -31,6 +32,11 @@ impl<'a> Options<'a> {
     /// waits meanwhile. An error ends the launch with [`Error::Output`].
     pub fn output(self, output: Output<'a>) -> Self {
         Self { output: Some(output), ..self }
+    }
+
+    /// Gives buffered printf room for `size` bytes of records, in place of 4 MiB.
+    pub fn printf_buffer(self, size: usize) -> Self {
+        Self { printf_buffer: Some(size), ..self }
     }
 
     pub(crate) fn check_cancelled(&self) -> Result<(), Error> {

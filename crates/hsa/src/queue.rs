@@ -9,6 +9,7 @@ use kernarg_core::launch::{self, Launch, Services};
 use crate::dispatch::Dispatch;
 use crate::hostcall::{Channel, Functions, Host, heap};
 use crate::memory::{Allocation, pointer};
+use crate::printf_buffer::PrintfBuffer;
 use crate::{Device, Error, Kernel, Options, ring::Ring, signal::Signal, sys::*};
 
 /// Runs kernels on one GPU, one at a time.
@@ -19,6 +20,7 @@ pub struct Queue {
     /// Made for the first kernel that needs it: on a large GPU it takes tens of megabytes.
     hostcall: Option<Channel>,
     functions: Functions,
+    printf: PrintfBuffer,
     device: Device,
 }
 
@@ -39,6 +41,7 @@ impl Device {
             segment: Allocation::new(&self.agent, self.kernarg_pool, 0)?,
             hostcall: None,
             functions: Functions::default(),
+            printf: PrintfBuffer::default(),
             device: self.clone(),
         })
     }
@@ -63,9 +66,10 @@ impl Queue {
         launch: &Launch,
         options: Options,
     ) -> Result<Completed, Error> {
+        self.printf.reset();
         self.check_ready(kernel)?;
         options.check_cancelled()?;
-        let services = self.services(kernel, launch)?;
+        let services = self.services(kernel, launch, options)?;
         let packed = launch::pack(kernel.metadata(), launch, &services)?;
         self.fill_segment(&packed.bytes)?;
         let (segment, signal) = (self.segment.address, self.completion.handle.handle);
@@ -75,18 +79,29 @@ impl Queue {
         let mut dispatch = Dispatch { ring, completion, device, options };
         // SAFETY: the code, segment and signal that the packet names are borrowed through the call.
         let mut run = |has_failed: &dyn Fn() -> bool| unsafe { dispatch.run(&packet, has_failed) };
-        match self.hostcall.as_ref().filter(|_| services.hostcall != 0) {
-            Some(channel) => channel.serve_during(Host { device, functions, options }, run)?,
-            None => run(&|| false)?,
-        }
+        let outcome = match self.hostcall.as_ref().filter(|_| services.hostcall != 0) {
+            Some(channel) => channel.serve_during(Host { device, functions, options }, run),
+            None => run(&|| false),
+        };
+        self.printf.print_after(outcome, kernel, options)?;
         Ok(Completed { duration: self.dispatch_time()? })
     }
 
+    /// Whether the last launch, finished or not, lost output to a full printf buffer.
+    pub fn has_printf_overflowed(&self) -> bool {
+        self.printf.has_overflowed
+    }
+
     /// Sets up what the kernel's implicit fields point at.
-    fn services(&mut self, kernel: &Kernel, launch: &Launch) -> Result<Services, Error> {
+    fn services(
+        &mut self,
+        kernel: &Kernel,
+        launch: &Launch,
+        options: Options,
+    ) -> Result<Services, Error> {
         let (layout, mut services) = (&kernel.metadata().layout, self.ring.services());
         if layout.find(Hidden::PrintfBuffer).is_some() {
-            return Err(Error::Unserved(Hidden::PrintfBuffer));
+            services.printf = self.printf.prepare(&self.device, options)?;
         }
         if launch.hostcall.is_served(layout) {
             let channel = self.hostcall.take().map_or_else(|| Channel::new(&self.device), Ok)?;

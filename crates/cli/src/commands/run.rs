@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use kernarg_core::launch::needed_services;
 use kernarg_hsa::{Device, Runtime};
 use kernarg_render::plain;
 
@@ -35,6 +34,9 @@ pub struct Args {
 
     #[command(flatten)]
     launch: launch::Options,
+
+    #[command(flatten)]
+    printf: launch::printf::PrintfOptions,
 
     #[command(flatten)]
     selection: Selection,
@@ -72,7 +74,12 @@ impl Args {
         let Candidate { located, plan } = candidate?;
         let module = load(&device, &input, &located)?;
         plan.warn_of_partial_groups(&located.kernel);
-        let dispatch = Dispatch { device: &device, timeout: self.timeout, interrupt: &interrupt };
+        let dispatch = Dispatch {
+            device: &device,
+            timeout: self.timeout,
+            printf: self.printf,
+            interrupt: &interrupt,
+        };
         let duration = dispatch.run(&module.kernel(&located.kernel)?, plan, buffers)?;
 
         let name = plain::fit_middle(&located.kernel.name, 60);
@@ -92,15 +99,6 @@ impl Args {
                  run. Give a buffer or null"
             );
             return Err(launch::refusal(kernel, cause));
-        }
-        let needed: Vec<_> =
-            needed_services(&kernel.layout).map(|slot| slot.field().kind).collect();
-        if !needed.is_empty() {
-            return Err(input.failure(format!(
-                "the kernel lists {}, which `run` does not serve, and it could follow a null \
-                 pointer. Build it with -O2, and without printf, assert, malloc or indirect calls",
-                needed.join(" and ")
-            )));
         }
         Ok(Candidate { located, plan })
     }

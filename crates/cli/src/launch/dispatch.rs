@@ -41,6 +41,7 @@ pub fn keep_buffers_apart() {
 pub struct Dispatch<'a> {
     pub device: &'a Device,
     pub timeout: Option<Duration>,
+    pub printf: super::printf::PrintfOptions,
     pub interrupt: &'a Interrupt,
 }
 
@@ -53,10 +54,14 @@ impl Dispatch<'_> {
             launch.values[index] = Value::Pointer(address);
         }
         let options = Options::default().timeout(self.timeout).cancel(&self.interrupt.0);
+        let options = options.printf_buffer(self.printf.printf_buffer);
         let mut queue = self.device.queue()?;
         #[expect(unsafe_code, reason = "running the user's kernel is what the user asked for")]
         // SAFETY: the buffers outlive the call. What the kernel does with them is the user's word.
         let outcome = unsafe { queue.launch(kernel, &launch, options) };
+        if queue.has_printf_overflowed() {
+            self.printf.warn_of_overflow();
+        }
         let completed = outcome.map_err(|error| match error {
             Error::MemoryFault { address, .. } => {
                 Failure::from(error).with_details(buffers.suspects(address, kernel, &launch))

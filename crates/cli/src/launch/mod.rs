@@ -5,6 +5,7 @@ pub mod buffers;
 pub mod dispatch;
 mod number;
 pub mod outputs;
+pub mod printf;
 mod signature;
 
 use kernarg_core::Kernel;

@@ -158,15 +158,20 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn text(&mut self) -> Result<alloc::borrow::Cow<'a, str>, Problem> {
+        self.bytes().map(alloc::string::String::from_utf8_lossy)
+    }
+
+    /// A string as it is stored, which need not be UTF-8.
+    pub fn bytes(&mut self) -> Result<&'a [u8], Problem> {
         let start = self.position;
         match self.token()? {
             Token::Text(text) => {
                 limits::NAME_LENGTH
                     .check(text.len() as u64)
                     .map_err(|cause| cause.at(self.base + start as u64))?;
-                Ok(alloc::string::String::from_utf8_lossy(text))
+                Ok(text)
             }
-            Token::Nil => Ok("".into()),
+            Token::Nil => Ok(&[]),
             _ => Err(self.unexpected(start, "a string")),
         }
     }

@@ -4,14 +4,19 @@
 //! number goes to the caller's [`Numbers`] with a specification that is built anew.
 
 mod arguments;
+mod buffer;
 mod format;
+mod formats;
 mod number;
+mod opencl;
 mod spec;
 
 use alloc::vec::Vec;
 
 use crate::limits::Limit;
 use arguments::Arguments;
+pub use buffer::{Buffer, Records};
+pub use formats::Formats;
 pub use number::{Number, Numbers, Scalar};
 
 /// Where a message goes.
@@ -40,6 +45,11 @@ pub enum Error {
     WriteBack,
     #[error("a printf call asks for more than {max} {counts}. Check its format and arguments")]
     PastLimit { max: u64, counts: &'static str },
+    #[error(
+        "the printf buffer holds no known record at byte {offset}, so the rest is not printed. \
+         Look for a stray write"
+    )]
+    BadRecord { offset: usize },
 }
 
 fn check(limit: Limit, value: usize) -> Result<(), Error> {

@@ -57,16 +57,6 @@ fn an_output_that_cannot_be_written_is_found_first() {
 }
 
 #[test]
-fn a_kernel_that_needs_a_service_is_not_given_a_null_pointer() {
-    for bench in Bench::all("failing.hip") {
-        without_driver(&bench, "-k greet --grid 1 --group 1 --arg u32:1")
-            .refuses(&["hidden_hostcall_buffer", "does not serve"]);
-    }
-    run(&["run", "every-field-v5.o", "--grid", "1", "--group", "1", "--arg", "u8:1"])
-        .refuses(&["hidden_printf_buffer", "hidden_heap_v1"]);
-}
-
-#[test]
 fn an_input_must_have_code_and_one_sound_kernel() {
     let mut bench = Bench::emulated("compute.hip");
     let launch = "--grid 1 --group 1";

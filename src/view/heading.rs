@@ -1,7 +1,7 @@
 //! A kernel's name, signature and figures.
 
-use kernarg_render::describe;
 use kernarg_render::plain::{fit_middle, safe};
+use kernarg_render::{describe, openmp};
 use yew::prelude::*;
 
 use super::controls::CopyButton;
@@ -42,6 +42,7 @@ pub fn Heading(Props { subject, view_as }: &Props) -> Html {
     let mut figures = describe::figures(layout);
     let wave = subject.rest.wavefront_size.map(|size| format!("wave{size}"));
     figures.push(("Code object", describe::version(layout.version), wave.unwrap_or_default()));
+    let kernel = subject.kernel();
     let mangled = name.mangled.clone();
     let text = |text| safe(text).into_owned();
     html! {
@@ -67,6 +68,9 @@ pub fn Heading(Props { subject, view_as }: &Props) -> Html {
                     onclick={let is_open = is_open.clone(); move |_| is_open.set(!*is_open)}>
                     { if *is_open { "Fold the signature" } else { "Show the whole signature" } }
                 </button>
+            }
+            for text in [openmp::origin(&kernel), openmp::dyn_ptr(&kernel)].into_iter().flatten() {
+                <p class="region">{ text }</p>
             }
             <dl class="figures">
                 for (title, figure, detail) in figures {

@@ -7,6 +7,7 @@ use super::byte_diagram::ByteDiagram;
 use super::card::card;
 use super::field_table::FieldTable;
 use super::heading::Heading;
+use super::launch::{Form, LaunchPanel};
 use super::legend::legend;
 use super::notices;
 use crate::browser;
@@ -37,6 +38,17 @@ pub fn Inspect(props: &Props) -> Html {
     use_effect_with(*part, move |_| browser::reveal(&element, ".bytes .selected"));
 
     let on_select = use_callback(act.clone(), |part, act| act.emit(Action::SelectPart(part)));
+    let (shows_launch, form) = (use_state(|| false), use_state(Form::default));
+    let toggle_launch = {
+        let (shows_launch, act, shows_metadata) =
+            (shows_launch.clone(), act.clone(), props.shows_metadata);
+        move |_| {
+            shows_launch.set(shows_metadata || !*shows_launch);
+            if shows_metadata {
+                act.emit(Action::ToggleMetadata);
+            }
+        }
+    };
     let layout = &subject.layout;
     html! {
         <main class="inspect">
@@ -55,15 +67,22 @@ pub fn Inspect(props: &Props) -> Html {
                     <pre class="raw" tabindex="0" role="group" aria-label="Raw metadata">
                         { props.metadata.clone().unwrap_or("Reading…".into()) }
                     </pre>
+                } else if *shows_launch {
+                    <LaunchPanel subject={subject.clone()} {form} selected={*part} {on_select} />
                 } else {
                     <FieldTable layout={layout.clone()} selected={*part} {on_select} />
                 }
                 { card(layout, *part) }
                 <div class="side-foot">
                     <span title={subject.origin.clone()}>{ &subject.origin }</span>
+                    <button type="button" class="button launch-toggle" onclick={toggle_launch}
+                        aria-pressed={(*shows_launch && !props.shows_metadata).to_string()}>
+                        { "Launch values" }
+                    </button>
                     <button type="button" class="button raw-toggle"
+                        aria-pressed={props.shows_metadata.to_string()}
                         onclick={act.reform(|_| Action::ToggleMetadata)}>
-                        { if props.shows_metadata { "Field table" } else { "Raw metadata" } }
+                        { "Raw metadata" }
                     </button>
                 </div>
             </div>

@@ -11,6 +11,7 @@ mod icon;
 mod inspect;
 mod kernel_list;
 mod kernel_row;
+mod launch;
 mod legend;
 mod notices;
 mod reference;

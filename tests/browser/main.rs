@@ -25,6 +25,7 @@ mod compare;
 mod corpus;
 mod files;
 mod harness;
+mod launch;
 mod layouts;
 mod links;
 mod list;

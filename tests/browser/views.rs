@@ -46,4 +46,10 @@ fn reference(browser: Browser) {
         assert!(fields.contains(&(hostcall, 8, "hidden_hostcall_buffer")), "{version}: {fields:?}");
         diagram.assert_draws(size, &fields);
     }
+    for (version, size) in [(1, 64), (5, 104)] {
+        let svg = format!("svg[data-kernel='__tgt_kernel_arguments v{version}']");
+        let diagram = Diagram::measure(&page, &svg);
+        assert!(diagram.fields().contains(&(56, 8, "by_value")), "Tripcount is at 56");
+        diagram.assert_draws(size, &diagram.fields());
+    }
 }

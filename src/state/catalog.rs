@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use kernarg_core::confirm::Report;
 use kernarg_core::link::Side;
 use kernarg_core::target::processor;
 use kernarg_core::{Kernel, Layout, ObjectInfo};
@@ -46,6 +47,10 @@ impl Subject {
         let mut kernel = Kernel::clone(&self.rest);
         (kernel.name, kernel.layout) = (self.name.mangled.clone(), Layout::clone(&self.layout));
         kernel
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        self.linked.as_ref()?.report()
     }
 
     pub fn side(&self) -> Side {

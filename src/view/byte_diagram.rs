@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use kernarg_core::Layout;
+use kernarg_core::confirm::Report;
 use kernarg_render::diagram::{Diagram, ROW_BYTES};
 use kernarg_render::svg::{self, Marks, View};
 use yew::prelude::*;
@@ -21,6 +22,8 @@ pub struct Props {
     /// What changed, in a comparison.
     #[prop_or_default]
     pub marks: Option<Marks>,
+    #[prop_or_default]
+    pub report: Option<Report>,
 }
 
 #[component]
@@ -29,6 +32,7 @@ pub fn ByteDiagram(props: &Props) -> Html {
     let mut view = View::default();
     (view.width, view.selected, view.interactive) =
         (browser::use_width(&element, view.width), props.selected, true);
+    view.report = props.report.clone();
     if props.marks.is_some() {
         (view.marks, view.row_height) = (props.marks.clone(), 30.0);
     }

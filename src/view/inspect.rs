@@ -56,9 +56,10 @@ pub fn Inspect(props: &Props) -> Html {
                 <div ref={scroller} class="sheet">
                     { props.notices.clone() }
                     <Heading subject={subject.clone()} view_as={props.view_as.clone()} />
-                    { notices::remarks(layout) }
+                    { notices::remarks(subject) }
                     <ByteDiagram name={subject.name.mangled.clone()} layout={layout.clone()}
-                        selected={*part} on_select={&on_select} shows_overview=true />
+                        selected={*part} on_select={&on_select} shows_overview=true
+                        report={subject.report().cloned()} />
                 </div>
                 { legend() }
             </div>

@@ -1,13 +1,12 @@
 //! Progress, and what went wrong.
 
-use kernarg_core::Layout;
-use kernarg_render::describe;
 use kernarg_render::diagram::Diagram;
 use kernarg_render::plain::{count, safe, thousands};
+use kernarg_render::{describe, report};
 use yew::prelude::*;
 
 use super::icon::{self, icon};
-use crate::state::{Action, FileRef, State};
+use crate::state::{Action, FileRef, State, Subject};
 
 const MOST_PROBLEMS_SHOWN: usize = 100;
 
@@ -78,9 +77,16 @@ pub fn problems(file: &FileRef) -> Html {
 }
 
 /// What a reader must know to trust a diagram.
-pub fn remarks(layout: &Layout) -> Html {
+pub fn remarks(subject: &Subject) -> Html {
     let remark = |text: String| html! { <p class="remark">{ icon(icon::WARNING) }{ text }</p> };
-    describe::remarks(&Diagram::new(layout)).into_iter().map(remark).collect()
+    html! {
+        <>
+            if let Some(found) = subject.report() {
+                <p class="device-report">{ report::sentence(found, &subject.layout) }</p>
+            }
+            { for describe::remarks(&Diagram::new(&subject.layout)).into_iter().map(remark) }
+        </>
+    }
 }
 
 pub fn no_kernels(file: &FileRef) -> Html {

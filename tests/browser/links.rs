@@ -1,5 +1,7 @@
 //! Links, the address bar and exports.
 
+use kernarg_core::confirm::{Report, Verdict};
+use kernarg_core::link::Link;
 use serde_json::json;
 
 use crate::harness::diagram::Diagram;
@@ -13,6 +15,7 @@ in_both_browsers!(
     mangled_links_open,
     names_stay_text,
     exports,
+    a_device_report_is_the_senders_word,
 );
 
 fn padded(browser: Browser) -> Page {
@@ -114,6 +117,22 @@ fn names_stay_text(browser: Browser) {
     page.click("button.compare-tab");
     page.wait_for_text(".differences", "<b class=planted>");
     assert_eq!(page.count(".planted"), 0);
+}
+
+fn a_device_report_is_the_senders_word(browser: Browser) {
+    let page = padded(browser);
+    let mut link = Link::parse(&page.address()).unwrap();
+    let mut fields = vec![Verdict::Confirmed; PADDED.len()];
+    fields[2] = Verdict::Failed;
+    let device = "<b class=planted>";
+    link.first.report = Some(Report::new(device.into(), "HSA 1.14".into(), false, fields));
+    page.open_afresh(&link.fragment().unwrap());
+    for text in ["sender's report", device, "HSA 1.14", "4 of 5"] {
+        page.wait_for_text(".device-report", text);
+    }
+    assert_eq!(page.count("svg[data-kernel] [data-verdict=confirmed]"), 4);
+    assert_eq!(page.count(".planted"), 0);
+    assert_eq!(Link::parse(&page.copied_by("button.copy-link")).unwrap(), link);
 }
 
 fn exports(browser: Browser) {

@@ -142,9 +142,9 @@ fn pane(props: &Props, side: usize, selected: Option<usize>, marks: Option<Marks
                 <span class="facts">{ subject.map(|subject| facts(&subject.layout)) }</span>
             </div>
             if let Some(subject) = subject {
-                { notices::remarks(&subject.layout) }
+                { notices::remarks(subject) }
                 <ByteDiagram name={subject.name.mangled.clone()} layout={subject.layout.clone()}
-                    {selected} {on_select} {marks} />
+                    {selected} {on_select} {marks} report={subject.report().cloned()} />
             } else {
                 <p class="absent">{ format!("Not in {letter}.") }</p>
             }

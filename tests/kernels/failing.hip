@@ -14,5 +14,3 @@ KERNEL trap(u32 *out) {
   *out = 1;
   __builtin_trap();
 }
-
-KERNEL greet(u32 n) { printf("%u\n", n); }

@@ -18,8 +18,12 @@ pub enum Failure {
 
 impl From<kernarg_hsa::Error> for Failure {
     fn from(error: kernarg_hsa::Error) -> Self {
-        if matches!(error, kernarg_hsa::Error::Cancelled) {
-            return Self::Interrupted;
+        match error {
+            kernarg_hsa::Error::Cancelled => return Self::Interrupted,
+            kernarg_hsa::Error::Output(cause) => {
+                return Self::Output(io::Error::new(cause.kind(), cause));
+            }
+            _ => {}
         }
         let text = error.to_string();
         let mut lines = text.lines().map(|line| line.trim().to_owned());

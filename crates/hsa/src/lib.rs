@@ -73,3 +73,7 @@ pub use runtime::{Runtime, Version};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct ManualCompiles;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/hostcall.md")]
+struct HostcallManualCompiles;

@@ -61,6 +61,10 @@ fn note_zeros(kernel: &Kernel, plan: &Plan) {
              To give one, write ptr:ADDRESS"
         ));
     }
+    if let Ok(Some((slot, size))) = plan.launch.hostcall.added_slot(&kernel.layout) {
+        let place = format!("at offset {} of {size} bytes", slot.offset);
+        output::note(&format!("left 0, for a runtime to fill: the hostcall pointer, {place}"), &[]);
+    }
     let fields: Vec<_> =
         supplied_fields(&kernel.layout).map(|field| field.field().name()).collect();
     if !fields.is_empty() {

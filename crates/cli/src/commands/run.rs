@@ -74,6 +74,7 @@ impl Args {
         let Candidate { located, plan } = candidate?;
         let module = load(&device, &input, &located)?;
         plan.warn_of_partial_groups(&located.kernel);
+        launch::hostcall::warn_of_null(&located.kernel, &plan);
         let dispatch = Dispatch {
             device: &device,
             timeout: self.timeout,

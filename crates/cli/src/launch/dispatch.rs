@@ -9,6 +9,7 @@ use signal_hook::{consts::SIGINT, flag};
 
 use super::Plan;
 use super::buffers::Buffers;
+use super::hostcall::Printer;
 use crate::failure::Failure;
 
 /// Whether Ctrl-C has been pressed.
@@ -49,12 +50,14 @@ impl Dispatch<'_> {
     /// How long the kernel took.
     pub fn run(&self, kernel: &Kernel, plan: Plan, buffers: Buffers) -> Result<Duration, Failure> {
         self.check_lds(plan.packed.group_segment_size)?;
+        let printer = Printer::new(&plan);
+        let print = |stream, bytes: &[u8]| printer.print(stream, bytes);
         let (mut launch, buffers) = (plan.launch, buffers.upload(self.device)?);
         for (index, address) in buffers.addresses() {
             launch.values[index] = Value::Pointer(address);
         }
         let options = Options::default().timeout(self.timeout).cancel(&self.interrupt.0);
-        let options = options.printf_buffer(self.printf.printf_buffer);
+        let options = options.printf_buffer(self.printf.printf_buffer).output(&print);
         let mut queue = self.device.queue()?;
         #[expect(unsafe_code, reason = "running the user's kernel is what the user asked for")]
         // SAFETY: the buffers outlive the call. What the kernel does with them is the user's word.
@@ -65,6 +68,9 @@ impl Dispatch<'_> {
         let completed = outcome.map_err(|error| match error {
             Error::MemoryFault { address, .. } => {
                 Failure::from(error).with_details(buffers.suspects(address, kernel, &launch))
+            }
+            Error::NoAtomics => {
+                Failure::from(error).with_details(["--hostcall off turns it off".into()])
             }
             Error::TimedOut(_) => {
                 Failure::from(error).with_details(["--timeout sets the limit".into()])

@@ -3,6 +3,7 @@
 mod argument;
 pub mod buffers;
 pub mod dispatch;
+pub mod hostcall;
 mod number;
 pub mod outputs;
 pub mod printf;
@@ -51,6 +52,10 @@ pub struct Options {
     /// Bytes of LDS for HIP's `extern __shared__`
     #[arg(long, value_name = "BYTES", default_value = "0", value_parser = number::unsigned::<u32>)]
     dynamic_lds: u32,
+
+    /// Where the hostcall pointer goes, for printf, malloc and assert
+    #[arg(long, value_name = "MODE", default_value = "auto")]
+    hostcall: hostcall::Mode,
 }
 
 /// A launch that fits its kernel. Every buffer's address is still 0.
@@ -85,6 +90,7 @@ impl Options {
         let values = arguments.iter().map(Argument::value).collect();
         let mut launch = Launch::new(self.geometry()?, values);
         launch.dynamic_lds = self.dynamic_lds;
+        launch.hostcall = self.hostcall.into();
         let packed = launch::pack(kernel, &launch, &Services::default()).map_err(explain)?;
         Ok(Plan { arguments, launch, packed })
     }
@@ -142,6 +148,7 @@ fn explain(error: launch::Error) -> String {
         LdsExpected { .. } => "Write lds:BYTES",
         LdsUnexpected { .. } => "For HIP's `extern __shared__`, use --dynamic-lds",
         LdsTooLarge => "Ask for less",
+        PositionalTooNew | PositionalTaken { .. } => "Leave out --hostcall positional",
         FixedLdsUnknown => "Open the binary",
         FieldTooSmall { .. } => "Correct the kernel's metadata",
         _ => "Give a value that fits",

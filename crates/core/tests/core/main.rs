@@ -6,6 +6,7 @@ mod containers;
 mod damage;
 mod diff;
 mod gaps;
+mod hostcall;
 mod implicit;
 mod launch;
 mod link_sizes;

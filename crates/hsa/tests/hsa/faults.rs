@@ -93,9 +93,6 @@ fn a_refused_launch_leaves_the_queue_usable() {
         let one_value = single(vec![Value::Bytes(vec![0; 4])]);
         assert_says(&run(&mut queue, &saxpy, &one_value).unwrap_err(), &["takes 4 arguments"]);
 
-        let greet = kernel(device, "failing.hip", "greet");
-        assert_says(&run(&mut queue, &greet, &one_value).unwrap_err(), &["hostcall_buffer"]);
-
         let cancelled = AtomicBool::new(true);
         let outcome =
             run_with(&mut queue, &saxpy, &one_value, Options::default().cancel(&cancelled));

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod faults;
+mod hostcall;
 mod leaks;
 mod loading;
 mod results;

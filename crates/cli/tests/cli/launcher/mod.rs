@@ -3,6 +3,7 @@
 mod containers;
 mod faults;
 mod hip;
+mod hostcall;
 mod outputs;
 mod refusals;
 mod results;

@@ -20,6 +20,20 @@ pub(crate) fn processor_of_flags(e_flags: u32) -> Option<String> {
     (!name.is_empty()).then(|| format!("gfx{name}"))
 }
 
+/// The `e_flags` of a v4 code object for exactly `target`.
+pub(crate) fn flags(target: &str) -> Option<u32> {
+    let number = processor(target).strip_prefix("gfx").filter(|number| !number.is_empty())?;
+    let machine = 0x20 + PROCESSORS.iter().position(|&known| known == number)? as u32;
+    let features = target.split(':').map(|feature| match feature {
+        "xnack-" => 0x200,
+        "xnack+" => 0x300,
+        "sramecc-" => 0x800,
+        "sramecc+" => 0xc00,
+        _ => 0,
+    });
+    Some(features.fold(machine, |flags, feature| flags | feature))
+}
+
 /// Appends the features of `e_flags`. Before v4 a bit is only set or clear; from v4, "any" is left out.
 pub(crate) fn with_features(mut target: String, e_flags: u32, version: u8) -> String {
     for (feature, old_bit, shift) in [("sramecc", 0x200, 10), ("xnack", 0x100, 8)] {

@@ -6,8 +6,8 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use kernarg_core::abi::Abi;
-use kernarg_core::link::{self, Link};
-use kernarg_core::{Source, limits};
+use kernarg_core::link::{self, Link, Side};
+use kernarg_core::{Kernel, Source, limits};
 use kernarg_render::described::Described;
 use kernarg_render::plain;
 
@@ -53,6 +53,13 @@ impl Input {
             Some(Described::Link(link)) => Some(link),
             _ => None,
         }
+    }
+
+    /// `kernel`, with the device report that came with it if this is a link.
+    pub fn side(&self, kernel: Kernel, target: Option<String>) -> Side {
+        let mut sides = self.link().into_iter().flat_map(Link::sides);
+        let sent = sides.find(|side| side.kernel == kernel && side.target == target);
+        sent.cloned().unwrap_or_else(|| Side::new(kernel, target))
     }
 
     pub fn failure(&self, cause: impl std::fmt::Display) -> Failure {

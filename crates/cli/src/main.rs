@@ -40,6 +40,7 @@ enum Command {
     Pack(commands::pack::Args),
     Devices(commands::devices::Args),
     Run(commands::run::Args),
+    Confirm(commands::confirm::Args),
 }
 
 fn main() -> ExitCode {
@@ -52,6 +53,7 @@ fn main() -> ExitCode {
         Command::Pack(args) => args.run().map(succeed),
         Command::Devices(args) => args.run().map(succeed),
         Command::Run(args) => args.run().map(succeed),
+        Command::Confirm(args) => args.run(),
     };
     outcome.unwrap_or_else(failure::Failure::report)
 }

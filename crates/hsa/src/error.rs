@@ -119,6 +119,12 @@ pub enum Error {
     #[error("the kernel's output could not be written: {0}")]
     Output(Arc<io::Error>),
 
+    #[error("there is no probe for {0}. Confirm on a GPU from gfx9 to gfx120x")]
+    NoProbe(String),
+
+    #[error("the probe ended without a report. Please tell Kernarg's authors which GPU this is")]
+    ProbeSilent,
+
     #[error("the HSA runtime could not {action} ({status}). See `dmesg` for the driver's side")]
     Call { action: &'static str, status: Status },
 }

@@ -41,6 +41,7 @@
 
 mod agent;
 mod buffer;
+mod confirm;
 mod device;
 mod dispatch;
 mod error;
@@ -61,6 +62,7 @@ mod signal;
 mod sys;
 
 pub use buffer::Buffer;
+pub use confirm::Prober;
 pub use device::{Device, Properties};
 pub use error::{Error, Status};
 pub use kernarg_core::launch::{Geometry, Hostcall, Launch, Value};

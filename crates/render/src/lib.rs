@@ -1,5 +1,6 @@
 //! Draws layouts. The terminal, the page and exported SVG share one geometry and one set of words.
 
+pub mod confirmation;
 mod demands;
 pub mod describe;
 pub mod described;

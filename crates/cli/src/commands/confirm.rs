@@ -116,7 +116,8 @@ impl Session<'_> {
         })?;
         let module = self.device.load(&image);
         for (Located { kernel, .. }, descriptor) in kernels.into_iter().zip(descriptors) {
-            let confirmation = self.prober.confirm(&kernel, descriptor.as_ref(), module.as_ref())?;
+            let confirmation =
+                self.prober.confirm(&kernel, descriptor.as_ref(), module.as_ref())?;
             let mut link = Link::new(Side::new(kernel, info.target.clone()));
             let report = confirmation.report(self.device.name.clone(), self.runtime.clone());
             link.first.report = Some(report);

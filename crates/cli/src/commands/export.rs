@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 
-use kernarg_core::link::{Link, Side};
+use kernarg_core::link::Link;
 use kernarg_render::export::source::{File, Language};
 use kernarg_render::export::{self, Format};
 use kernarg_render::plain;
@@ -25,7 +25,7 @@ pub fn svg(input: &Input, selection: &Selection) -> Result<(), Failure> {
 pub fn markdown(input: &Input, selection: &Selection, base: &Base) -> Result<(), Failure> {
     let mut separator = "";
     each_distinct(input, selection, |entry, target| {
-        let link = Link::new(Side::new(entry.kernel.clone(), target.map(String::from)));
+        let link = Link::new(input.side(entry.kernel.clone(), target.map(String::from)));
         let url = base.url(&link).inspect_err(|error| warn(entry, &format!("no link: {error}")));
         let comment = export::of_kernel(Format::Markdown, &link.first, url.as_deref().ok());
         format!("{}{comment}", std::mem::replace(&mut separator, "\n"))

@@ -117,7 +117,7 @@ fn load(device: &Device, input: &Input, located: &Located) -> Result<kernarg_hsa
     })
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.trim().parse().ok().and_then(|s| Duration::try_from_secs_f64(s).ok());
     duration.filter(|limit| !limit.is_zero()).ok_or("write seconds above 0, such as 10 or 0.5")
 }

@@ -11,6 +11,7 @@ use kernarg_render::{json, plain, text};
 use super::{export, list};
 use crate::base::Base;
 use crate::failure::Failure;
+use crate::input::Input;
 use crate::output;
 use crate::read::{self, Detail, Entry, Object};
 use crate::selection::Selection;
@@ -77,7 +78,7 @@ impl Args {
                 read::each_object(&input, &self.selection, Detail::Layout, |object| {
                     groups.add(object, &mut out)
                 })?;
-                out.flush().and_then(|()| groups.finish())
+                out.flush().and_then(|()| groups.finish(&input))
             }
             Format::Json => {
                 let mut writer = json::Writer::new(out);
@@ -149,7 +150,7 @@ impl Groups {
         Ok(())
     }
 
-    fn finish(self) -> io::Result<()> {
+    fn finish(self, input: &Input) -> io::Result<()> {
         if !self.listed.is_empty() {
             let count = self.listed.len();
             let ways = [
@@ -166,6 +167,12 @@ impl Groups {
         for (place, Group { entry, targets, .. }) in self.drawn.iter().enumerate() {
             let page = text::of_kernel(&entry.kernel, &entry.demangled, targets);
             write!(out, "{}{page}", if place > 0 { "\n\n" } else { "" })?;
+            for target in targets {
+                let side = input.side(entry.kernel.clone(), Some(target.clone()));
+                if let Some(report) = side.report() {
+                    write!(out, "\n{}", text::of_report(report, &side.kernel.layout))?;
+                }
+            }
         }
         out.flush()
     }

@@ -53,6 +53,10 @@ pub fn best_for_device(
                 && seen.insert((kernel.name.clone(), kernel.layout.clone()))
         });
     }
-    let kept: Vec<_> = objects.into_iter().map(|(_, kernels)| kernels).filter(|kernels| !kernels.is_empty()).collect();
+    let kept: Vec<_> = objects
+        .into_iter()
+        .map(|(_, kernels)| kernels)
+        .filter(|kernels| !kernels.is_empty())
+        .collect();
     if kept.is_empty() { Err(no_kernel(input)) } else { Ok(kept) }
 }

@@ -3,6 +3,7 @@
 //! Nothing is handed over until the read is sure to succeed, so a failed command prints no result.
 
 mod described;
+mod fitting;
 mod gate;
 mod names;
 mod one;
@@ -21,6 +22,7 @@ use kernarg_core::{Kernel, ObjectInfo, Problem, Units};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::selection::{Fit, Selection};
+pub use fitting::{best_for_device, targets_with_code};
 use gate::Gate;
 pub use one::{Located, one_kernel, one_per_target};
 pub use projection::Projection;

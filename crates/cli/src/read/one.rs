@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use kernarg_core::link::Side;
-use kernarg_core::{Found, Kernel, KernelKind, ObjectInfo, Units};
+use kernarg_core::{CodeObject, Found, Kernel, KernelKind, ObjectInfo, Problem, Units};
 
 use super::unit::Libzstd;
 use super::{Detail, Entry, Object, each_object};
@@ -35,7 +35,7 @@ pub fn one_kernel(input: &Input, selection: &Selection) -> Result<Side, Failure>
         object.entries.iter().for_each(|entry| matches.add(&object, entry));
         Ok(())
     })?;
-    matches.only(input).map(|only| Side::new(only.kernel, only.info.target))
+    matches.only(input).map(|only| input.side(only.kernel, only.info.target))
 }
 
 /// [`one_kernel`] for each target that has a match. Constructors and destructors need `-k`.
@@ -72,11 +72,7 @@ impl Matches {
         let (kernel, info) = (&entry.kernel, &object.info);
         let hash = self.hasher.hash_one((&kernel.name, &info.target, &kernel.layout));
         if self.seen.insert(hash) && self.lines.len() < MOST_LISTED {
-            self.first.get_or_insert_with(|| Located {
-                kernel: kernel.clone(),
-                info: info.clone(),
-                place_in_unit: object.place_in_unit,
-            });
+            self.first.get_or_insert_with(|| Located::new(object, entry));
             self.lines.push(list::line(object, entry).trim_end().to_owned());
         }
     }
@@ -95,11 +91,16 @@ impl Matches {
     }
 }
 
-fn no_kernel(input: &Input) -> Failure {
+pub(super) fn no_kernel(input: &Input) -> Failure {
     input.failure("there is no kernel here. Open a file that has one")
 }
 
 impl Located {
+    pub(super) fn new(object: &Object, entry: &Entry) -> Self {
+        let (kernel, info) = (entry.kernel.clone(), object.info.clone());
+        Self { kernel, info, place_in_unit: object.place_in_unit }
+    }
+
     pub fn check_has_code(&self, input: &Input) -> Result<(), Failure> {
         let cause = match (self.place_in_unit, &input.described) {
             (Some(_), _) => return Ok(()),
@@ -113,6 +114,19 @@ impl Located {
     }
 
     pub fn image(&self, input: &Input) -> Result<Image, Failure> {
+        self.with_object(input, |object| {
+            let has_constructors =
+                object.kernels().kernels.iter().any(|k| k.kind == KernelKind::Init);
+            Some(object.image()?.map(|bytes| Image { bytes: bytes.into(), has_constructors }))
+        })
+    }
+
+    /// Opens the code object again. `read` gives `None` if it is not what it was.
+    pub fn with_object<T>(
+        &self,
+        input: &Input,
+        read: impl FnOnce(&CodeObject) -> Option<Result<T, Problem>>,
+    ) -> Result<T, Failure> {
         let source = &*input.source;
         let unit = Units::new(source).find(|unit| unit.offset() == self.info.offset);
         let opened = unit.map(|unit| unit.open(source, &mut Libzstd::default()));
@@ -123,9 +137,6 @@ impl Located {
         });
         let changed = || input.failure("it changed while it was being read. Try again");
         let object = self.place_in_unit.and_then(|place| objects.nth(place)).ok_or_else(changed)?;
-        let bytes =
-            object.image().ok_or_else(changed)?.map_err(|problem| input.failure(problem))?;
-        let has_constructors = object.kernels().kernels.iter().any(|k| k.kind == KernelKind::Init);
-        Ok(Image { bytes: bytes.into(), has_constructors })
+        read(&object).ok_or_else(changed)?.map_err(|problem| input.failure(problem))
     }
 }

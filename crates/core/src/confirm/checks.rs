@@ -205,7 +205,9 @@ fn compare(layout: &Layout, start: u32, found: &[u8], preload: Preload) -> Vec<M
                     run.sent.push(sent);
                     run.found.push(found);
                 }
-                _ => runs.push(Mismatch { part, offset, sent: vec![sent], found: vec![found], sgpr }),
+                _ => {
+                    runs.push(Mismatch { part, offset, sent: vec![sent], found: vec![found], sgpr })
+                }
             }
         }
     }

@@ -45,7 +45,8 @@ impl StandIn {
         // The probe reads whole dwords, and firmware preloads whatever the descriptor names.
         let preloaded = layout.preload.unwrap_or_default().bytes().end;
         let declared_size = Some(layout.size().next_multiple_of(4).max(preloaded));
-        let kernel = Kernel::new("probe".into(), Layout { declared_size, args, ..Layout::default() });
+        let kernel =
+            Kernel::new("probe".into(), Layout { declared_size, args, ..Layout::default() });
         let one = Geometry::new(&[1], &[1]).expect("one work-item is a geometry");
         Self { kernel, launch: Launch::new(one, values) }
     }

@@ -128,7 +128,7 @@ fn paragraph(text: &str, style: Style) -> String {
     let mut lines = String::new();
     for mut rest in text.lines() {
         while !rest.is_empty() {
-            let (line, after) = rest.split_at(line_end(rest));
+            let (line, after) = rest.split_at(line_end(rest, COLUMNS));
             lines += &format!("{style}{}{style:#}\n", line.trim_end());
             rest = after.trim_start();
         }
@@ -136,11 +136,11 @@ fn paragraph(text: &str, style: Style) -> String {
     lines
 }
 
-fn line_end(text: &str) -> usize {
+pub(crate) fn line_end(text: &str, columns: usize) -> usize {
     let mut used = 0;
     let passes = |&(_, c): &(usize, char)| {
         used += width(c.encode_utf8(&mut [0; 4])).max(1);
-        used > COLUMNS
+        used > columns
     };
     let Some((end, c)) = { text.char_indices() }.find(passes) else { return text.len() };
     let space = if c == ' ' { None } else { text[..end].rfind(' ') };

@@ -5,6 +5,7 @@ mod faults;
 mod hostcall;
 mod leaks;
 mod loading;
+mod printf;
 mod results;
 mod starting;
 mod support;

@@ -1,5 +1,6 @@
 //! `run` and `devices`, through AMD's runtime. Results are worked out again on the host.
 
+mod buffered;
 mod confirm;
 mod containers;
 mod faults;

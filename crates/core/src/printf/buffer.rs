@@ -7,7 +7,7 @@
 use alloc::vec::Vec;
 
 use super::arguments::{Arguments, unsigned};
-use super::{Error, Formats, Numbers, Printed, Stream, check, format, with_inline_format};
+use super::{Error, Formats, Numbers, Printed, Stream, format, with_inline_format};
 use crate::limits::PRINTF_BUFFER;
 
 pub(super) const DWORD: usize = 4;
@@ -34,7 +34,7 @@ impl Default for Buffer {
 
 impl Buffer {
     pub fn new(size: usize) -> Result<Self, Error> {
-        check(PRINTF_BUFFER, size).map(|()| Self(size))
+        if size as u64 <= PRINTF_BUFFER.max { Ok(Self(size)) } else { Err(Error::BufferTooLarge) }
     }
 
     pub fn size(self) -> usize {

@@ -13,7 +13,7 @@ mod spec;
 
 use alloc::vec::Vec;
 
-use crate::limits::Limit;
+use crate::limits::{Limit, PRINTF_BUFFER};
 use arguments::Arguments;
 pub use buffer::{Buffer, Records};
 pub use formats::Formats;
@@ -50,6 +50,8 @@ pub enum Error {
          Look for a stray write"
     )]
     BadRecord { offset: usize },
+    #[error("a printf buffer holds at most {} bytes. Ask for less", PRINTF_BUFFER.max)]
+    BufferTooLarge,
 }
 
 fn check(limit: Limit, value: usize) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use std::{fs, sync::Mutex, time::Duration};
 use kernarg_hsa::{Device, Error, Kernel, Launch, Options, Queue, Stream, printf};
 use testbed::{compile, host_program};
 
-use crate::support::{first_device, on_gpu, processor, run_with, single, test_name};
+use crate::support::{first_device, on_gpu, pointer, processor, run_with, single, test_name};
 use random::{Dialect, assert_same, calls, printed_by_c, write_source};
 
 const BUFFERED: &str = "-mprintf-kind=buffered";
@@ -106,6 +106,24 @@ fn opencl_vectors_and_literals_of_every_length() {
             let (bytes, outcome) = printed(&mut queue, &kernel, &launch);
             outcome.unwrap();
             assert_eq!(String::from_utf8(bytes).unwrap(), expected);
+        }
+    });
+}
+
+#[test]
+fn strings_and_formats_from_memory() {
+    const TEXT: &str = "123456789";
+    let lines = (0..10).map(|at| format!("{:<10}|12|{}\n", &TEXT[at..], -(at as i32)));
+    let expected = lines.collect::<String>() + "007 0.5\n";
+    on_gpu(|device| {
+        let texts = [TEXT, "%03d %g\n"].map(|text| format!("{text}\0"));
+        let buffers = texts.map(|text| device.upload(text.as_bytes()).unwrap());
+        let launch = single(buffers.iter().map(pointer).collect());
+        for flags in [&["-w"][..], &["-w", BUFFERED]] {
+            let kernel = load(device, "strings.hip", 5, flags, "strings");
+            let (bytes, outcome) = printed(&mut device.queue().unwrap(), &kernel, &launch);
+            outcome.unwrap();
+            assert_eq!(String::from_utf8(bytes).unwrap(), expected, "{flags:?}");
         }
     });
 }

@@ -1,0 +1,7 @@
+// Strings and formats that the compiler cannot see.
+#include "prelude.h"
+
+KERNEL strings(const char *text, const char *format) {
+  for (int i = 0; i < 10; i++) printf("%-10s|%.2s|%d\n", text + i, text, -i);
+  printf(format, 7, 0.5);
+}

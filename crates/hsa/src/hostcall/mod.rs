@@ -49,7 +49,7 @@ impl Channel {
     }
 
     /// Serves the buffer for as long as `dispatch` runs, which is passed a test of whether serving
-    /// has failed. That failure outranks the dispatch's own.
+    /// has failed, and must then give up with `Cancelled`.
     pub fn serve_during(
         &self,
         host: Host,
@@ -70,7 +70,12 @@ impl Channel {
             let outcome = dispatch(&|| listener.is_finished());
             is_over.store(true, SeqCst);
             self.doorbell.store(STOP);
-            listener.join().unwrap_or_else(|panic| panic::resume_unwind(panic)).and(outcome)
+            let served = listener.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
+            match outcome {
+                Ok(()) | Err(Error::Cancelled) => served.and(outcome),
+                // A closed pipe must not hide a fault or a time-out.
+                Err(_) => outcome,
+            }
         })
     }
 

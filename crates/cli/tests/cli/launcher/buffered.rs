@@ -23,10 +23,10 @@ fn an_overflow_is_reported_exactly_when_output_is_lost() {
 
 #[test]
 fn a_buffer_that_the_device_finds_full_is_reported() {
-    let mut bench = Bench::emulated("failing.hip");
-    bench.code = compile("failing.hip", "gfx900", 5, &["-mprintf-kind=buffered"]);
+    let mut bench = Bench::emulated("strings.hip");
+    bench.code = compile("strings.hip", "gfx900", 5, &["-mprintf-kind=buffered"]);
     // Each record has 20 bytes.
-    let run = bench.run("-k greet --grid 60000 --group 1 --arg u32:7 --printf-buffer 2010").ok();
+    let run = bench.run("-k number --grid 60000 --group 1 --arg u32:7 --printf-buffer 2010").ok();
     assert_eq!(run.stdout, "7\n".repeat(100));
     assert!(run.stderr.contains("--printf-buffer"), "{}", run.stderr);
 }

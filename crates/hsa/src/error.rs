@@ -79,6 +79,17 @@ pub enum Error {
     /// A buffered printf could not be printed, or the buffer asked for is too large.
     #[error(transparent)]
     Printf(#[from] kernarg_core::printf::Error),
+    #[error(transparent)]
+    OpenMp(#[from] crate::openmp::Refusal),
+    #[error(
+        "the code object has {0}, so it needs LLVM libc's RPC server, which this launcher lacks. \
+         Build it without libc's printf, files and malloc, or run it under LLVM's own runtime"
+    )]
+    NeedsRpc(&'static str),
+    #[error("in the code object's {role}: {cause}")]
+    Lifetime { role: &'static str, cause: Box<Error> },
+    #[error("the code object's destructors have run, or its constructors failed. Load it again")]
+    ModuleEnded,
     #[error("the kernel was loaded on another GPU. Load it on the queue's device")]
     WrongDevice,
     /// The driver may round `address` down to its page.

@@ -7,7 +7,7 @@ use kernarg_core::printf::Formats;
 use crate::{Error, agent::Agent, session::Lease, sys::*};
 
 pub struct Executable {
-    lease: Lease,
+    pub lease: Lease,
     pub gpu: Agent,
     handle: hsa_executable_t,
     reader: Option<hsa_code_object_reader_t>,

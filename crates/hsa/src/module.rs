@@ -1,14 +1,21 @@
 //! A code object on a GPU, with its kernels and global variables.
 
-use std::{fmt, sync::Arc};
+use std::{collections::HashMap, fmt, sync::Arc};
 
-use kernarg_core::{Found, ObjectInfo, Ruzstd, Units};
+use kernarg_core::openmp::Environment;
+use kernarg_core::{Found, KernelKind, ObjectInfo, Ruzstd, Units};
 
+use crate::lifetime::Lifetime;
 use crate::{Buffer, Device, Error, Status, Version, executable::Executable, sys::*};
 
 /// A loaded code object. It is unloaded when this, its kernels and its globals are all dropped.
 #[derive(Clone)]
-pub struct Module(Arc<Executable>);
+pub struct Module {
+    code: Arc<Executable>,
+    /// The environment of each OpenMP region, by its kernel's name.
+    regions: Arc<HashMap<String, Environment>>,
+    lifetime: Option<Arc<Lifetime>>,
+}
 
 /// A kernel that is ready to launch.
 #[derive(Clone, Debug)]
@@ -40,10 +47,10 @@ impl Device {
     /// only what you would run.
     pub fn load(&self, image: &[u8]) -> Result<Module, Error> {
         self.agent.session.check_alive()?;
-        let info = inspect(image)?;
+        let (info, kernels) = inspect(image)?;
         let target = self.choose(info.target, String::as_str)?;
         match Executable::load(&self.agent, image.into()) {
-            Ok(executable) => Ok(Module(Arc::new(executable))),
+            Ok(executable) => Module::new(self, executable, &kernels),
             Err(Error::Call { status, .. }) => Err(self.why_refused(status, target, info.version)),
             Err(error) => Err(error),
         }
@@ -64,7 +71,7 @@ impl Device {
 }
 
 /// Checks that `image` is a whole, linked AMDGPU ELF file.
-fn inspect(image: &[u8]) -> Result<ObjectInfo, Error> {
+fn inspect(image: &[u8]) -> Result<(ObjectInfo, Vec<kernarg_core::Kernel>), Error> {
     const TYPE_AT: usize = 16;
     const RELOCATABLE: [u8; 2] = 1u16.to_le_bytes();
     let other = || Error::BadImage("it is not an AMDGPU ELF file for HSA".into());
@@ -74,15 +81,17 @@ fn inspect(image: &[u8]) -> Result<ObjectInfo, Error> {
     let opened = unit.open(&image, &mut Ruzstd::default());
     let Some(Found::Object(object)) = opened.contents(&image).next() else { return Err(other()) };
     object.image().ok_or_else(other)?.map_err(|problem| Error::BadImage(problem.to_string()))?;
+    let mut listing = object.kernels();
     // The core reads on past a lost section table, but the loader would follow it.
-    let damage = object.kernels().problem.filter(|problem| is_cut_off(&problem.cause));
+    let damage = listing.problem.filter(|problem| is_cut_off(&problem.cause));
     if let Some(problem) = damage {
         return Err(Error::BadImage(problem.to_string()));
     }
     if image[TYPE_AT..].starts_with(&RELOCATABLE) {
         return Err(Error::NotLinked);
     }
-    Ok(object.info)
+    object.load_openmp(&mut listing.kernels);
+    Ok((object.info, listing.kernels))
 }
 
 fn is_cut_off(cause: &kernarg_core::Cause) -> bool {
@@ -90,10 +99,23 @@ fn is_cut_off(cause: &kernarg_core::Cause) -> bool {
 }
 
 impl Module {
+    fn new(
+        device: &Device,
+        code: Executable,
+        kernels: &[kernarg_core::Kernel],
+    ) -> Result<Self, Error> {
+        let regions =
+            kernels.iter().filter_map(|kernel| Some((kernel.name.clone(), kernel.openmp?)));
+        let bare = Self { code: code.into(), regions: Arc::new(regions.collect()), lifetime: None };
+        let special = kernels.iter().filter(|kernel| kernel.kind != KernelKind::Normal);
+        let special = special.map(|kernel| bare.kernel(kernel)).collect::<Result<_, _>>()?;
+        Ok(Self { lifetime: Some(Lifetime::new(device, bare.clone(), special)?.into()), ..bare })
+    }
+
     /// The kernel that `metadata` describes, which comes from the same code object.
     pub fn kernel(&self, metadata: &kernarg_core::Kernel) -> Result<Kernel, Error> {
         let name = metadata.symbol.clone().unwrap_or_else(|| format!("{}.kd", metadata.name));
-        let symbol = self.0.symbol(&name, HSA_SYMBOL_KIND_KERNEL)?;
+        let symbol = self.code.symbol(&name, HSA_SYMBOL_KIND_KERNEL)?;
         // SAFETY: each of the sizes is a `u32`.
         let size = |key| unsafe { symbol.get::<u32>(key) };
         let sizes = LoadedSizes {
@@ -103,17 +125,35 @@ impl Module {
         };
         // SAFETY: this property is a `u64`.
         let object: u64 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT) }?;
-        Ok(Kernel { module: self.clone(), metadata: metadata.clone(), sizes, object })
+        let mut metadata = metadata.clone();
+        metadata.openmp = metadata.openmp.or(self.regions.get(&metadata.name).copied());
+        Ok(Kernel { module: self.clone(), metadata, sizes, object })
     }
 
     /// The memory of the global variable whose symbol is `name`.
     pub fn global(&self, name: &str) -> Result<Buffer, Error> {
-        let symbol = self.0.symbol(name, HSA_SYMBOL_KIND_VARIABLE)?;
+        let symbol = self.code.symbol(name, HSA_SYMBOL_KIND_VARIABLE)?;
         // SAFETY: this property is a `u64`.
         let address: u64 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS) }?;
         // SAFETY: this property is a `u32`.
         let size: u32 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE) }?;
-        Ok(Buffer::new(self.0.gpu.session, address, size as usize, self.0.clone()))
+        Ok(Buffer::new(self.code.gpu.session, address, size as usize, self.code.clone()))
+    }
+
+    pub(crate) fn optional_global(&self, name: &str) -> Result<Option<Buffer>, Error> {
+        match self.global(name) {
+            Err(Error::NoSymbol(_)) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    pub(crate) fn lifetime(&self) -> Option<&Lifetime> {
+        self.lifetime.as_deref()
+    }
+
+    /// Whether a launch was given up while this was loaded.
+    pub(crate) fn may_be_running(&self) -> bool {
+        !self.code.lease.may_free()
     }
 }
 
@@ -138,12 +178,12 @@ impl Kernel {
     }
 
     pub(crate) fn is_on(&self, device: &Device) -> bool {
-        self.module.0.gpu == device.agent
+        self.module.code.gpu == device.agent
     }
 }
 
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_tuple("Module").field(&self.0.gpu).finish()
+        f.debug_tuple("Module").field(&self.code.gpu).finish()
     }
 }

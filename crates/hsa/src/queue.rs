@@ -55,11 +55,13 @@ impl Queue {
     }
 
     /// Packs the kernel's arguments, dispatches it and waits for it to end.
+    /// A module's constructors run before its first launch, each with the same `options`.
     ///
     /// # Safety
     /// A kernel can write through any pointer, even to the host's memory. With these values and
     /// this geometry it must touch only memory that is meant for it. Until this returns, that
-    /// memory must stay allocated, and the host must leave alone what the kernel writes.
+    /// memory must stay allocated, and the host must leave alone what the kernel writes. The same
+    /// goes for the module's constructors and destructors.
     pub unsafe fn launch(
         &mut self,
         kernel: &Kernel,
@@ -69,6 +71,10 @@ impl Queue {
         self.printf.reset();
         self.check_ready(kernel)?;
         options.check_cancelled()?;
+        if let Some(lifetime) = kernel.module().lifetime() {
+            // SAFETY: the caller vouches for the constructors too.
+            unsafe { lifetime.begin(self, kernel, launch, options) }?;
+        }
         let services = self.services(kernel, launch, options)?;
         let packed = launch::pack(kernel.metadata(), launch, &services)?;
         self.fill_segment(&packed.bytes)?;
@@ -111,6 +117,10 @@ impl Queue {
             services.heap = heap::state(&self.device)?;
         }
         Ok(services)
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.device
     }
 
     fn check_ready(&self, kernel: &Kernel) -> Result<(), Error> {

@@ -101,3 +101,19 @@ fn run(command: &mut Command) {
     let output = command.env_remove("LD_LIBRARY_PATH").env_remove("LD_PRELOAD").output().unwrap();
     assert!(output.status.success(), "{command:?}:\n{}", String::from_utf8_lossy(&output.stderr));
 }
+
+/// `driver/openmp.c`, which launches the region of `driver/region.c` through LLVM's libomptarget.
+pub fn libomptarget_program() -> PathBuf {
+    let (own, llvm) = (openmp().display(), rocm().join("lib"));
+    let search = format!("-Wl,--disable-new-dtags,-rpath,{own},-rpath-link,{}", llvm.display());
+    host_program("driver/openmp.c", &[&format!("-L{own}"), "-lomptarget", &search])
+}
+
+/// The name of the kernel for the OpenMP region in `function`. It varies with the source's inode.
+pub fn region_kernel(code: &Path, function: &str) -> String {
+    let mut list = tool("llvm-nm");
+    list.env_remove("LD_LIBRARY_PATH").env_remove("LD_PRELOAD").arg("-j").arg(code);
+    let symbols = String::from_utf8(list.output().unwrap().stdout).unwrap();
+    let mut kernels = symbols.lines().filter_map(|symbol| symbol.strip_suffix(".kd"));
+    kernels.find(|name| name.contains(&format!("_{function}_l"))).expect("such a region").into()
+}

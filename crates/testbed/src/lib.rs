@@ -6,6 +6,6 @@ mod device;
 mod tools;
 
 pub use capture::{Captured, captured};
-pub use compile::{compile, host_program};
+pub use compile::{compile, host_program, libomptarget_program, region_kernel};
 pub use device::{Device, devices, on_device, on_devices};
 pub use tools::{openmp, rocm, tool};

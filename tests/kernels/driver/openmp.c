@@ -1,7 +1,8 @@
 // Launches the region of region.c through LLVM's libomptarget, as clang's host code would.
-// usage: openmp CODE_OBJECT KERNEL
+// usage: openmp CODE_OBJECT KERNEL [TRIPCOUNT TEAMS THREAD_LIMIT]
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct { void *address; char *name; long size, flags; } Entry;
@@ -34,6 +35,11 @@ int main(int count, char **words) {
   void *pointer = numbers;
   long size = sizeof numbers, copied_back_argument = 0x22;
   Arguments arguments = {3, 1, &pointer, &pointer, &size, &copied_back_argument, .tripcount = 300};
+  if (count == 6) {
+    arguments.tripcount = atol(words[3]);
+    arguments.teams[0] = atoi(words[4]);
+    arguments.threads[0] = atoi(words[5]);
+  }
   int status = __tgt_target_kernel(NULL, 0, 0, 0, &region, &arguments);
   printf("%d %d\n", numbers[1], numbers[299]);
   __tgt_unregister_lib(&binary);

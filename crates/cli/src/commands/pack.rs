@@ -9,6 +9,7 @@ use kernarg_core::launch::supplied_fields;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::launch::outputs::{self, Output};
+use crate::launch::region::{self, Region};
 use crate::launch::{self, Plan};
 use crate::selection::Selection;
 use crate::{output, read};
@@ -43,6 +44,9 @@ impl Args {
         let input = Input::open(&self.input)?;
         let kernel = read::one_kernel(&input, &self.selection)?.kernel;
         let plan = self.launch.plan(&kernel)?;
+        if let Some(region) = plan.region {
+            note_region(&kernel, &plan, region)?;
+        }
         plan.warn_of_partial_groups(&kernel);
         note_zeros(&kernel, &plan);
         if self.output == Path::new("-") {
@@ -52,6 +56,20 @@ impl Args {
         }
         outputs::write_all(&[(&Output::check(&self.output)?, plan.packed.bytes)])
     }
+}
+
+fn note_region(kernel: &Kernel, plan: &Plan, region: Region) -> Result<(), Failure> {
+    if region.needs_gpu() {
+        let cause = "the number of teams depends on the GPU. Give --compute-units, or --teams";
+        return Err(launch::refusal(kernel, cause.into()));
+    }
+    output::note(&format!("packed for {}", region::sizes(&plan.launch.geometry)), &[]);
+    if region.has_reduction() {
+        output::warning(
+            "dyn_ptr is 0, since the reduction's buffer has no address until it is run",
+        );
+    }
+    Ok(())
 }
 
 fn note_zeros(kernel: &Kernel, plan: &Plan) {

@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::launch::buffers::Buffers;
 use crate::launch::dispatch::{self, Dispatch, Interrupt};
-use crate::launch::{self, Argument, Plan};
+use crate::launch::{self, Argument, Plan, region};
 use crate::output;
 use crate::read::{self, Located};
 use crate::selection::Selection;
@@ -71,7 +71,9 @@ impl Args {
         let interrupt = Interrupt::catch();
         let device = Runtime::load()?.device(self.device)?;
         let (target, candidate) = device.choose(candidates, |(target, _)| target)?;
-        let Candidate { located, plan } = candidate?;
+        let Candidate { located, mut plan } = candidate?;
+        plan.fit(&located.kernel, device.compute_units)?;
+        let teams = plan.region.map(|_| format!(", as {}", region::sizes(&plan.launch.geometry)));
         let module = load(&device, &input, &located)?;
         plan.warn_of_partial_groups(&located.kernel);
         launch::hostcall::warn_of_null(&located.kernel, &plan);
@@ -84,7 +86,7 @@ impl Args {
         let duration = dispatch.run(&module.kernel(&located.kernel)?, plan, buffers)?;
 
         let name = plain::fit_middle(&located.kernel.name, 60);
-        let place = format!("device {}, {}", self.device, device.name);
+        let place = format!("device {}, {}{}", self.device, device.name, teams.unwrap_or_default());
         output::note(&format!("ran {name} ({target}) on {place}, in {duration:.1?}"), &[]);
         Ok(())
     }
@@ -108,10 +110,7 @@ impl Args {
 fn load(device: &Device, input: &Input, located: &Located) -> Result<kernarg_hsa::Module, Failure> {
     use kernarg_hsa::Error::{BadImage, NotLinked};
     let image = located.image(input)?;
-    if image.has_constructors {
-        output::warning("the code object has global constructors, which `run` does not call");
-    }
-    device.load(&image.bytes).map_err(|error| match error {
+    device.load(&image).map_err(|error| match error {
         NotLinked | BadImage(_) => input.failure(error),
         _ => error.into(),
     })

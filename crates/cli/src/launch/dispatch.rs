@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use kernarg_hsa::{Device, Error, Kernel, Options, Value};
+use kernarg_hsa::openmp::LaunchEnvironment;
+use kernarg_hsa::{Device, Error, Kernel, Launch, Options, Value};
 use signal_hook::{consts::SIGINT, flag};
 
 use super::Plan;
 use super::buffers::Buffers;
 use super::hostcall::Printer;
+use super::region::Region;
 use crate::failure::Failure;
 
 /// Whether Ctrl-C has been pressed.
@@ -56,12 +58,17 @@ impl Dispatch<'_> {
         for (index, address) in buffers.addresses() {
             launch.values[index] = Value::Pointer(address);
         }
+        let region = plan.region.map(|region| self.supply_dyn_ptr(region, &mut launch));
+        let _launch_environment = region.transpose()?;
         let options = Options::default().timeout(self.timeout).cancel(&self.interrupt.0);
         let options = options.printf_buffer(self.printf.printf_buffer).output(&print);
         let mut queue = self.device.queue()?;
         #[expect(unsafe_code, reason = "running the user's kernel is what the user asked for")]
         // SAFETY: the buffers outlive the call. What the kernel does with them is the user's word.
-        let outcome = unsafe { queue.launch(kernel, &launch, options) };
+        let outcome = unsafe {
+            let completed = queue.launch(kernel, &launch, options);
+            completed.and_then(|done| queue.finish(kernel.module(), options).and(Ok(done)))
+        };
         if queue.has_printf_overflowed() {
             self.printf.warn_of_overflow();
         }
@@ -83,6 +90,18 @@ impl Dispatch<'_> {
         }
         super::outputs::write_all(&results)?;
         Ok(completed.duration)
+    }
+
+    fn supply_dyn_ptr(
+        &self,
+        region: Region,
+        launch: &mut Launch,
+    ) -> Result<LaunchEnvironment, Error> {
+        let environment = self.device.launch_environment(&region.environment)?;
+        if let Some(index) = region.dyn_ptr {
+            launch.values[index] = environment.value();
+        }
+        Ok(environment)
     }
 
     fn check_lds(&self, needed: u32) -> Result<(), Failure> {

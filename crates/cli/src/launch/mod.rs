@@ -7,6 +7,7 @@ pub mod hostcall;
 mod number;
 pub mod outputs;
 pub mod printf;
+pub mod region;
 mod signature;
 
 use kernarg_core::Kernel;
@@ -31,19 +32,20 @@ Values, one --arg for each explicit argument:
 
 // These stay text until the kernel is known, so that a refusal can show its signature.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Launch", group = clap::ArgGroup::new("extent").required(true))]
+#[command(next_help_heading = "Launch")]
+#[command(group = clap::ArgGroup::new("extent").required(true).multiple(true))]
 pub struct Options {
     /// The grid, in work-items
     #[arg(long, value_name = "X[,Y[,Z]]", group = "extent")]
     grid: Option<String>,
 
     /// The grid in workgroups, as HIP counts
-    #[arg(long, value_name = "X[,Y[,Z]]", group = "extent")]
+    #[arg(long, value_name = "X[,Y[,Z]]", group = "extent", conflicts_with = "grid")]
     blocks: Option<String>,
 
     /// The workgroup, in work-items
-    #[arg(long, value_name = "X[,Y[,Z]]")]
-    group: String,
+    #[arg(long, value_name = "X[,Y[,Z]]", required_unless_present_any = region::SIZES)]
+    group: Option<String>,
 
     /// The next explicit argument
     #[arg(long = "arg", value_name = "VALUE")]
@@ -56,6 +58,9 @@ pub struct Options {
     /// Where the hostcall pointer goes, for printf, malloc and assert
     #[arg(long, value_name = "MODE", default_value = "auto")]
     hostcall: hostcall::Mode,
+
+    #[command(flatten)]
+    region: region::Options,
 }
 
 /// A launch that fits its kernel. Every buffer's address is still 0.
@@ -63,6 +68,8 @@ pub struct Plan {
     pub arguments: Vec<Argument>,
     pub launch: Launch,
     pub packed: Packed,
+    /// If set, the geometry holds only once it is [fitted](Self::fit) to the GPU.
+    pub region: Option<region::Region>,
 }
 
 impl Options {
@@ -74,29 +81,44 @@ impl Options {
         launch::check_fields(&kernel.layout).map_err(|error| {
             format!("{error}. Correct the kernel's metadata; `kernarg show` draws it")
         })?;
-        let (expected, given) = (kernel.layout.explicit_args().count(), self.args.len());
+        let region = self.region.region(kernel)?;
+        let texts = match region {
+            Some(region) => region.with_dyn_ptr(kernel, &self.args)?,
+            None => self.args.clone(),
+        };
+        let (expected, given) = (kernel.layout.explicit_args().count(), texts.len());
         if given != expected {
             let error = launch::Error::ArgumentCount { expected, given };
             return Err(format!("{error}. Give one --arg for each explicit argument, in order"));
         }
         let parse = |(index, (text, arg)): (usize, (&String, _))| {
-            Argument::parse(text, arg).map_err(|cause| {
+            let mut argument = Argument::parse(text, arg).map_err(|cause| {
                 format!("argument {index} (--arg {}): {cause}", signature::shortened(text))
-            })
+            })?;
+            if region.is_some() {
+                region::widen(&mut argument, text, arg);
+            }
+            Ok::<_, String>(argument)
         };
-        let pairs = self.args.iter().zip(kernel.layout.explicit_args()).enumerate();
+        let pairs = texts.iter().zip(kernel.layout.explicit_args()).enumerate();
         let arguments: Vec<_> = pairs.map(parse).collect::<Result<_, _>>()?;
 
         let values = arguments.iter().map(Argument::value).collect();
-        let mut launch = Launch::new(self.geometry()?, values);
+        let geometry = match region {
+            Some(region) => {
+                region.geometry(1).map_err(|error| format!("{error}. Ask for fewer"))?
+            }
+            None => self.geometry()?,
+        };
+        let mut launch = Launch::new(geometry, values);
         launch.dynamic_lds = self.dynamic_lds;
         launch.hostcall = self.hostcall.into();
         let packed = launch::pack(kernel, &launch, &Services::default()).map_err(explain)?;
-        Ok(Plan { arguments, launch, packed })
+        Ok(Plan { arguments, launch, packed, region })
     }
 
     fn geometry(&self) -> Result<Geometry, String> {
-        let group = sizes("--group", &self.group)?;
+        let group = sizes("--group", self.group.as_deref().unwrap_or_default())?;
         let geometry = match (&self.grid, &self.blocks) {
             (Some(grid), _) => Geometry::new(&sizes("--grid", grid)?, &group),
             (None, blocks) => {
@@ -109,6 +131,15 @@ impl Options {
 }
 
 impl Plan {
+    /// Chooses an OpenMP region's teams and threads for a GPU of this size.
+    pub fn fit(&mut self, kernel: &Kernel, compute_units: u32) -> Result<(), Failure> {
+        if let Some(region) = self.region {
+            let geometry = region.geometry(compute_units);
+            self.launch.geometry = geometry.map_err(|error| refusal(kernel, explain(error)))?;
+        }
+        Ok(())
+    }
+
     /// Each buffer, with its place among the explicit arguments.
     pub fn buffers(&self) -> impl Iterator<Item = (usize, &Buffer)> {
         self.arguments.iter().enumerate().filter_map(|(index, argument)| match argument {

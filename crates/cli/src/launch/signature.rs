@@ -2,6 +2,7 @@
 
 use kernarg_core::abi::{Role, ValueKind};
 use kernarg_core::names::Demangled;
+use kernarg_core::openmp::DynPtr;
 use kernarg_core::{Arg, Kernel};
 use kernarg_render::{describe, plain};
 
@@ -29,6 +30,7 @@ pub fn lines(Kernel { name, layout, .. }: &Kernel) -> Vec<String> {
 
 fn fitting_values(arg: &Arg) -> String {
     let forms = match arg.size {
+        _ if arg.name.as_deref() == Some(DynPtr::NAME) => "supplied with --tripcount or --teams",
         _ if arg.kind == ValueKind::DynamicSharedPointer => "lds:BYTES",
         8 if arg.kind.role() == Role::Pointer => "in:FILE, out:BYTES:FILE, inout:FILE:OUT or null",
         1 => "u8: or i8:",

@@ -22,12 +22,6 @@ pub struct Located {
     place_in_unit: Option<usize>,
 }
 
-/// A code object as a loader takes it.
-pub struct Image {
-    pub bytes: Vec<u8>,
-    pub has_constructors: bool,
-}
-
 /// Matches with the same name, target and layout count as one. If several remain, it lists them.
 pub fn one_kernel(input: &Input, selection: &Selection) -> Result<Side, Failure> {
     let mut matches = Matches::default();
@@ -113,12 +107,9 @@ impl Located {
         Err(input.failure(cause))
     }
 
-    pub fn image(&self, input: &Input) -> Result<Image, Failure> {
-        self.with_object(input, |object| {
-            let has_constructors =
-                object.kernels().kernels.iter().any(|k| k.kind == KernelKind::Init);
-            Some(object.image()?.map(|bytes| Image { bytes: bytes.into(), has_constructors }))
-        })
+    /// The code object as a loader takes it.
+    pub fn image(&self, input: &Input) -> Result<Vec<u8>, Failure> {
+        self.with_object(input, |object| Some(object.image()?.map(Vec::from)))
     }
 
     /// Opens the code object again. `read` gives `None` if it is not what it was.

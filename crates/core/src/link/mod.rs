@@ -8,6 +8,7 @@ mod envelope;
 mod error;
 mod find;
 mod launch;
+mod openmp;
 mod report;
 mod sections;
 mod wire;

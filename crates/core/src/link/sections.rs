@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
-use super::{Error, Link, Selected, Side, args, launch, report};
+use super::{Error, Link, Selected, Side, args, launch, openmp, report};
 use crate::abi::ValueKind;
 use crate::names::Demangled;
 use crate::{Arg, Kernel, Layout, Preload, What, limits};
@@ -18,6 +18,7 @@ const PROJECTION: u64 = 7;
 const SELECTION: u64 = 8;
 const LAUNCH: u64 = 9;
 const REPORT: u64 = 10;
+const OPENMP: u64 = 11;
 
 // The flags of a kernel section.
 const SYMBOL_IS_NAME_KD: u8 = 1;
@@ -43,6 +44,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
         }
         out.section(LAUNCH, launch::write(&side.kernel));
         out.section(REPORT, report::write(side)?);
+        out.section(OPENMP, openmp::write(side.kernel.openmp));
     }
     Ok(out.0)
 }
@@ -137,7 +139,7 @@ pub fn read(bytes: &[u8]) -> Result<Link, Error> {
         match tag {
             KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
             KERNEL => drafts.push(Draft::start(&mut body)?),
-            ARGS..=REPORT => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            ARGS..=OPENMP => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
             _ => {
                 skipped.insert(tag);
                 continue;
@@ -208,6 +210,7 @@ impl Draft {
             }
             SELECTION => self.selection = Some(body.number()?),
             REPORT => self.side.report = Some(report::read(body, layout)?),
+            OPENMP => self.side.kernel.openmp = Some(openmp::read(body)?),
             _ => launch::read(body, &mut self.side.kernel)?,
         }
         Ok(())

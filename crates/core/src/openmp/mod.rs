@@ -12,11 +12,13 @@
 mod arguments;
 mod environment;
 mod geometry;
+mod mapping;
 mod read;
 mod region;
 
 pub use arguments::{LATEST_VERSION, kernel_arguments};
 pub use environment::{DynPtr, Environment, Mode};
 pub use geometry::{Gpu, Request, Rule, geometry};
+pub use mapping::{MapEntry, MapError, map_type, mapped_ranges};
 pub(crate) use read::load;
 pub use region::Region;

@@ -12,6 +12,7 @@ mod launch;
 mod link_sizes;
 mod links;
 mod names;
+mod openmp;
 mod preload;
 mod projection;
 mod reading;

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Output};
 
-use testbed::{Device, captured, compile, host_program, openmp, rocm, tool};
+use testbed::{Device, captured, compile, host_program, libomptarget_program, region_kernel};
 
 fn chips() -> [Device; 2] {
     ["gfx900", "gfx942"].map(Device::emulated)
@@ -197,14 +197,10 @@ fn the_hip_runtime_launches_with_and_without_its_log() {
 
 #[test]
 fn libomptarget_launches_a_region() {
-    let (own, llvm) = (openmp().display(), rocm().join("lib"));
-    let search = format!("-Wl,--disable-new-dtags,-rpath,{own},-rpath-link,{}", llvm.display());
-    let host = host_program("driver/openmp.c", &[&format!("-L{own}"), "-lomptarget", &search]);
+    let host = libomptarget_program();
     for device in chips() {
         let region = compile("driver/region.c", &device.target, 5, &[]);
-        let symbols = tool("llvm-nm").arg("-j").arg(&region).output().unwrap().stdout;
-        let symbols = String::from_utf8(symbols).unwrap();
-        let kernel = symbols.lines().find_map(|symbol| symbol.strip_suffix(".kd")).unwrap();
+        let kernel = region_kernel(&region, "triple");
         expect(device.command(&host).arg(&region).arg(kernel), "3 897");
     }
 }

@@ -4,7 +4,9 @@
 mod faults;
 mod hostcall;
 mod leaks;
+mod lifetime;
 mod loading;
+mod openmp;
 mod printf;
 mod results;
 mod starting;

@@ -6,6 +6,7 @@ mod containers;
 mod faults;
 mod hip;
 mod hostcall;
+mod openmp;
 mod outputs;
 mod refusals;
 mod results;

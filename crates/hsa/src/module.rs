@@ -174,7 +174,7 @@ impl Kernel {
     }
 
     pub(crate) fn printf_formats(&self) -> &kernarg_core::printf::Formats {
-        self.module.0.printf_formats()
+        self.module.code.printf_formats()
     }
 
     pub(crate) fn is_on(&self, device: &Device) -> bool {

@@ -16,7 +16,7 @@ const DROP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Lifetime {
     device: Device,
-    /// A handle with no lifetime of its own, as have those in `kernels`: they would keep this alive.
+    /// This handle and those in `kernels` have no lifetime, which would be a cycle.
     module: Module,
     /// The constructor and destructor kernels.
     kernels: Vec<Kernel>,

@@ -39,8 +39,8 @@ fn a_loop_and_a_reduction_are_right() {
 
 #[test]
 fn libomptarget_sends_the_same_geometry_and_bytes() {
-    for target in ["gfx900", "gfx942"] {
-        let bench = Bench::new(Device::emulated(target), "driver/region.c", 5);
+    for (target, version) in [("gfx900", 4), ("gfx900", 5), ("gfx942", 4), ("gfx942", 5)] {
+        let bench = Bench::new(Device::emulated(target), "driver/region.c", version);
         let shown = bench.offline("show", "--format json").ok().stdout;
         let layout = &json::read(shown.as_bytes()).unwrap()[0].kernels[0].layout;
         let sent = |file| {
@@ -132,5 +132,24 @@ fn a_failed_constructor_and_a_need_for_rpc_are_named() {
         let failed = bench.run(WORK);
         assert!(failed.code == 3 && failed.stderr.contains(words), "{}", failed.stderr);
         assert!(bench.files().is_empty() && !failed.stdout.contains("destructed"));
+    }
+}
+
+#[test]
+fn the_globals_and_the_compiler_tell_the_mode_and_where_dyn_ptr_is() {
+    let mut bench = Bench::emulated("regions.c");
+    let source = include_str!("../../../../../tests/kernels/environments.ll");
+    for (clang, kernel, origin, place) in [
+        ("15", "moded", "moded, line 3, generic-SPMD mode", None),
+        ("19", "bare", "bare(int*), line 9, bare mode", Some(0)),
+        ("23", "bare", "bare(int*), line 9, bare mode", Some(1)),
+    ] {
+        fs::write(bench.path("other.ll"), source.replace("MAJOR", clang)).unwrap();
+        bench.code = compile(bench.path("other.ll").to_str().unwrap(), "gfx900", 5, &[]);
+        let text = bench.offline("show", &format!("-k {kernel}")).ok().stdout;
+        assert!(text.contains(origin), "{text}");
+        let saved = bench.offline("show", &format!("-k {kernel} --format json")).ok().stdout;
+        let args = &json::read(saved.as_bytes()).unwrap()[0].kernels[0].layout.args;
+        assert_eq!(args.iter().position(|arg| arg.name.as_deref() == Some("dyn_ptr")), place);
     }
 }

@@ -10,29 +10,34 @@ use super::{Argument, number};
 /// Any of these stands in for a grid and a workgroup.
 pub const SIZES: [&str; 3] = ["tripcount", "teams", "thread_limit"];
 const GRID: [&str; 3] = ["grid", "blocks", "group"];
+const HEADING: &str = "OpenMP, in place of a grid (give no --arg for dyn_ptr)";
 
 #[derive(clap::Args)]
 #[group(id = "region", conflicts_with_all = GRID)]
-#[command(next_help_heading = "OpenMP, in place of a grid (give no --arg for dyn_ptr)")]
 pub struct Options {
     /// The iterations of the region's loop, or 0 if it has none
     #[arg(long, value_name = "N", group = "extent", value_parser = number::unsigned::<u64>)]
+    #[arg(help_heading = HEADING)]
     tripcount: Option<u64>,
 
     /// The `num_teams` clause; 1 for a region with no `teams` construct
     #[arg(long, value_name = "N", group = "extent", value_parser = number::unsigned::<u32>)]
+    #[arg(help_heading = HEADING)]
     teams: Option<u32>,
 
     /// The `thread_limit` clause
     #[arg(long, value_name = "N", group = "extent", value_parser = number::unsigned::<u32>)]
+    #[arg(help_heading = HEADING)]
     thread_limit: Option<u32>,
 
     /// LLVM 15's rule for teams and threads, or the current one [default: by the kernel's compiler]
     #[arg(long, value_enum, hide_possible_values = true, value_name = "old|current")]
+    #[arg(help_heading = HEADING)]
     rule: Option<RuleName>,
 
     /// The compute units to choose the teams for [default for run: the GPU's]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(help_heading = HEADING)]
     compute_units: Option<u32>,
 }
 

@@ -7,7 +7,7 @@ use kernarg_core::{Arg, Kernel};
 use kernarg_render::{describe, plain};
 
 /// The signature, then a line for each explicit argument with the values that fit it.
-pub fn lines(Kernel { name, layout, .. }: &Kernel) -> Vec<String> {
+pub fn lines(Kernel { name, layout, openmp, .. }: &Kernel) -> Vec<String> {
     let demangled = Demangled::new(name);
     let declared = |arg: &Arg| {
         let type_name = arg.type_name.as_deref().unwrap_or(arg.kind.name());
@@ -23,16 +23,18 @@ pub fn lines(Kernel { name, layout, .. }: &Kernel) -> Vec<String> {
     let width = names.max().unwrap_or(0).min(24);
     lines.extend(explicit.iter().enumerate().map(|(index, (arg, label))| {
         let name = plain::fit(&label.name, width);
-        format!("{index:>3}  {name:<width$} {:>4} B  {}", arg.size, fitting_values(arg))
+        let values = fitting_values(arg, openmp.is_some());
+        format!("{index:>3}  {name:<width$} {:>4} B  {}", arg.size, values)
     }));
     lines
 }
 
-fn fitting_values(arg: &Arg) -> String {
+fn fitting_values(arg: &Arg, is_region: bool) -> String {
     let forms = match arg.size {
         _ if arg.name.as_deref() == Some(DynPtr::NAME) => "supplied with --tripcount or --teams",
         _ if arg.kind == ValueKind::DynamicSharedPointer => "lds:BYTES",
         8 if arg.kind.role() == Role::Pointer => "in:FILE, out:BYTES:FILE, inout:FILE:OUT or null",
+        8 if is_region => "the variable's own type, such as i32: or f64:",
         1 => "u8: or i8:",
         2 => "u16:, i16:, f16: or bf16:",
         4 => "u32:, i32: or f32:",

@@ -1,6 +1,6 @@
 //! The way in: the loaded runtime and its GPUs.
 
-use std::fmt;
+use std::{ffi::CStr, fmt, ptr};
 
 use crate::agent::Agent;
 use crate::{Device, Error, session::Session, sys::*};
@@ -12,7 +12,7 @@ pub struct Runtime {
     version: Version,
 }
 
-/// The version that the runtime reports, which is not ROCm's: ROCm 5.2 has 1.1, and 6.3 has 1.14.
+/// The runtime's version, which is not ROCm's: ROCm 5.2 has 1.5, and 6.3 has 1.14.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     /// The number before the dot.
@@ -26,6 +26,10 @@ impl Runtime {
     /// starts it. From then on a GPU memory fault is an error, and does not abort the process.
     pub fn load() -> Result<Self, Error> {
         let session = Session::shared()?;
+        // Some builds report 1.1 whatever their age, and have their version only in the build id.
+        if let Some(version) = version_of_build(session) {
+            return Ok(Self { session, version });
+        }
         // SAFETY: both properties are `u16`.
         let part = |key| session.query(|value| unsafe { session.hsa_system_get_info(key, value) });
         let major = part(HSA_SYSTEM_INFO_VERSION_MAJOR)?;
@@ -51,6 +55,18 @@ impl Runtime {
         let count = devices.len();
         devices.into_iter().nth(index).ok_or(Error::NoDevice { index, count })
     }
+}
+
+/// The start of a build id such as `"1.14.0-local-build"`, whose quotes are part of it.
+fn version_of_build(session: &Session) -> Option<Version> {
+    let key = HSA_AMD_SYSTEM_INFO_BUILD_VERSION;
+    // SAFETY: this property is a pointer.
+    let id = session.query::<usize>(|value| unsafe { session.hsa_system_get_info(key, value) });
+    let id = ptr::with_exposed_provenance(id.ok().filter(|&id| id != 0)?);
+    // SAFETY: it points at a string literal of the library, which stays loaded.
+    let id = unsafe { CStr::from_ptr(id) }.to_str().ok()?;
+    let mut numbers = id.trim_start_matches('"').split('.').map(|number| number.parse().ok());
+    Some(Version { major: numbers.next()??, minor: numbers.next()?? })
 }
 
 impl fmt::Debug for Runtime {

@@ -20,7 +20,7 @@ pub enum Verdict {
 pub struct Report {
     /// The product name that the runtime reports.
     pub device: String,
-    /// The runtime and its version, such as `HSA runtime 1.1`.
+    /// The runtime and its version, such as `HSA runtime 1.14`.
     pub runtime: String,
     /// Whether no check failed. One can fail outside every field, as in padding.
     pub confirmed: bool,

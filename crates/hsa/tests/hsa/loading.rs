@@ -42,7 +42,7 @@ fn when_none_fits_both_sides_are_listed() {
 fn the_old_runtime_refuses_v6() {
     on(&[testbed::Device::with_old_runtime()], |device| {
         let error = device.load(&image("compute.hip", "gfx900", 6)).unwrap_err();
-        assert_says(&error, &["version 1.1", "code object v6", "-mcode-object-version=5"]);
+        assert_says(&error, &["version 1.5", "code object v6", "-mcode-object-version=5"]);
     });
 }
 

@@ -137,6 +137,8 @@ fn an_object_that_cannot_be_loaded_skips_only_the_loaders_sizes() {
 fn the_link_marks_the_fields_as_the_senders_report() {
     let found = document(&gfx942().switch("CORRUPT_BYTE", "17"), &preloading(), "plain");
     assert_eq!(found["device"], "Emulated gfx942");
+    // As in its file's name, libhsa-runtime64.so.1.14.0.
+    assert_eq!(found["runtime"], "HSA runtime 1.14");
     let link = found["kernels"][0]["link"].as_str().unwrap();
     let show = |options: &[&str]| run(&[&["show", link], options].concat()).ok().stdout;
     let svg = show(&["--format", "svg"]);

@@ -86,10 +86,11 @@ fn llvm_reads_a_patched_probe_as_the_kernels_settings_on_the_devices_target() {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, orders.unwrap_err().image(&probe, target, 0x1000).unwrap()).unwrap();
 
-        let llvm = |tool, option| stdout(testbed::tool(tool).arg(option).arg(file.path()));
-        let header = llvm("llvm-readelf", "--file-header");
+        let llvm =
+            |tool, options: &[&str]| stdout(testbed::tool(tool).args(options).arg(file.path()));
+        let header = llvm("llvm-readelf", &["--file-header"]);
         assert!(header.contains(&format!(", {flags}\n")), "{header}");
-        let descriptor = llvm("llvm-objdump", "--disassemble-symbols=probe.kd");
+        let descriptor = llvm("llvm-objdump", &["-D", "--disassemble-symbols=probe.kd"]);
         for directive in directives {
             assert!(descriptor.contains(&format!(".amdhsa_{directive}\n")), "{descriptor}");
         }

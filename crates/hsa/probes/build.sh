@@ -17,9 +17,9 @@ for processor; do
   # Version 4 is the one that old and new runtimes both load.
   "$tools/llvm-mc" -triple amdgcn-amd-amdhsa -mcpu="$processor" -mattr=+wavefrontsize64 \
     --amdhsa-code-object-version=4 -filetype=obj -I "$here" "$here/probe.s" -o "$out/$processor.o"
-  "$tools/ld.lld" -shared --discard-all "$out/$processor.o" -o "$out/$processor.co"
-  # The comment names the linker's build.
-  "$tools/llvm-objcopy" --remove-section=.comment "$out/$processor.co"
+  "$tools/ld.lld" -shared "$out/$processor.o" -o "$out/$processor.co"
+  # The comment names the linker's build, and MINOR is all that differs within a family.
+  "$tools/llvm-objcopy" --remove-section=.comment --strip-symbol=MINOR "$out/$processor.co"
   chmod a-x "$out/$processor.co"
   rm "$out/$processor.o"
 done

@@ -1,7 +1,8 @@
-// For `confirm`, which must run neither the kernels nor the constructor: each of them traps.
+// For `confirm`, which must run none of this: every function traps.
 #include "prelude.h"
 
 __attribute__((constructor)) DEVICE void constructor() { __builtin_trap(); }
+__attribute__((destructor)) DEVICE void destructor() { __builtin_trap(); }
 
 // Offsets 0, 8, 16 and 20, with padding at 1 to 7 and 18 to 19.
 KERNEL plain(u8 flag, u32 *out, u16 tag, u32 count) {

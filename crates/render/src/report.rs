@@ -14,7 +14,7 @@ pub fn sentence(report: &Report, layout: &Layout) -> String {
     let (confirmed, all) = (report.count(Verdict::Confirmed), count(layout.args.len(), "field"));
     let failed = failed_names(report, layout);
     let claim = if !failed.is_empty() {
-        format!("confirmation failed {place}, at {failed}. {confirmed} of {all} confirmed")
+        format!("confirmation failed {place}. Failed: {failed}. {confirmed} of {all} confirmed")
     } else if !report.confirmed {
         format!("confirmation failed {place}, in no one field. {confirmed} of {all} confirmed")
     } else {

@@ -126,7 +126,7 @@ fn bytes(layout: &Layout, seen: &Seen, lacks_pointer: bool) -> Check {
         wrong => (Failed, format!("the device read {wrong} of {size} bytes wrongly")),
     };
     if lacks_pointer {
-        message += ". The kernel asks for no pointer to them, so a probe that does read them";
+        message += ". The kernel asks for no pointer to them, so a second probe read them";
     }
     Check { mismatches, ..Check::new(Topic::Bytes, status, message) }
 }

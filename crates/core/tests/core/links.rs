@@ -179,6 +179,23 @@ fn with_section(tag: usize, body: &[u8]) -> Result<Link, Error> {
 const KERNEL: &[u8] = b"\x01\x08\x11\x09\x06\x00\x00\xfek\xff";
 
 #[test]
+fn a_device_report_has_one_verdict_for_each_argument() {
+    use kernarg_core::confirm::{Report, Verdict};
+    let with_report = |verdicts: &[u8]| {
+        let report = [b"GPU\xffHSA\xff\x00", verdicts].concat();
+        let arguments = b"\x02\x02\x08\x0b";
+        Link::parse(&seal(&[KERNEL, arguments, &[10], &number(report.len()), &report].concat()))
+    };
+    let link = with_report(&[1, 2]).unwrap();
+    let fields = vec![Verdict::Confirmed, Verdict::Failed];
+    assert_eq!(link.first.report, Some(Report::new("GPU".into(), "HSA".into(), false, fields)));
+    assert_eq!(Link::parse(&link.fragment().unwrap()).unwrap(), link);
+    for verdicts in [&[1][..], &[1, 1, 1], &[1, 3]] {
+        assert!(matches!(with_report(verdicts), Err(Error::Malformed(_))), "{verdicts:?}");
+    }
+}
+
+#[test]
 fn an_unknown_section_is_skipped_with_a_note() {
     let link = Link::parse(&seal(&[KERNEL, b"\x63\x03new\x02\x02\x08\x0b"].concat())).unwrap();
     assert_eq!(args(&link.first.kernel.layout), [(0, 1, "by_value"), (8, 8, "global_buffer")]);

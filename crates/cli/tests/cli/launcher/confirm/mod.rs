@@ -90,6 +90,13 @@ fn the_device_gets_the_kernels_segment_size_and_a_pattern_in_every_byte() {
 }
 
 #[test]
+fn only_the_probe_is_dispatched() {
+    let capture = tempfile::NamedTempFile::new().unwrap();
+    confirm(&gfx942().switch("CAPTURE", capture.path()), &preloading(), &["-k", "plain"]).ok();
+    assert_eq!(testbed::captured(capture.path()).len(), 1);
+}
+
+#[test]
 fn preloaded_sgprs_hold_the_dwords_drawn_under_them() {
     let found = document(&gfx942(), &preloading(), "plain");
     assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped"]);
@@ -107,8 +114,8 @@ fn firmware_that_does_not_preload_is_named() {
 fn the_segment_is_found_after_other_user_sgprs() {
     let (dispatch, queue) = ("user_sgpr_dispatch_ptr 1", "user_sgpr_queue_ptr 1");
     let preload = ["user_sgpr_kernarg_preload_length 2", "user_sgpr_kernarg_preload_offset 1"];
-    for (before, sgprs) in [(&[][..], "s2–s3"), (&[queue], "s4–s5"), (&[dispatch, queue], "s6–s7")]
-    {
+    let cases = [(&[][..], "s2–s3"), (&[queue], "s4–s5"), (&[dispatch, queue], "s6–s7")];
+    for (before, sgprs) in cases {
         let code = hand_written(&[before, &["user_sgpr_kernarg_segment_ptr 1"], &preload].concat());
         let found = document(&gfx942(), &code, "k");
         assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped"]);

@@ -20,6 +20,8 @@ pub struct Kernel {
     pub demands: Demands,
     /// For an OpenMP region, once [loaded](crate::CodeObject::load_openmp).
     pub openmp: Option<Environment>,
+    /// What its code loads from the segment, once that has been read.
+    pub loads: Option<crate::loads::Loads>,
 }
 
 /// What a kernel asks of a launch, beyond its segment. Fields have the metadata's names.

@@ -43,6 +43,7 @@ pub mod launch;
 mod layout;
 pub mod limits;
 pub mod link;
+pub mod loads;
 mod metadata;
 pub mod names;
 pub mod openmp;

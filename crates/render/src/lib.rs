@@ -8,6 +8,7 @@ pub mod diagram;
 pub mod diff;
 pub mod export;
 pub mod json;
+pub mod loads;
 pub mod markdown;
 pub mod metadata;
 pub mod openmp;

@@ -1,9 +1,10 @@
 //! The byte diagram: a ruler, then rows of pieces with their offsets, boundaries and preload marks.
 
 use kernarg_core::confirm::Report;
+use kernarg_core::loads::Loads;
 
 use super::piece::{self, Frame, GAP, SMALL_CHAR};
-use super::{Marks, Node, verdict};
+use super::{Marks, Node, loaded, verdict};
 use crate::diagram::{Diagram, ROW_BYTES, Row};
 use crate::plain::{self, hex};
 
@@ -28,6 +29,8 @@ pub struct View {
     pub marks: Option<Marks>,
     /// Marks the fields that a device confirmed or failed. Show [`crate::report::sentence`] too.
     pub report: Option<Report>,
+    /// Underlines the bytes that the code loads. Show [`crate::loads::sentence`] too.
+    pub loads: Option<Loads>,
 }
 
 impl Default for View {
@@ -39,6 +42,7 @@ impl Default for View {
             interactive: false,
             marks: None,
             report: None,
+            loads: None,
         }
     }
 }
@@ -194,6 +198,12 @@ impl Sheet<'_> {
                 }
             }
             self.y += height + GAP;
+        }
+
+        if let Some(loads) = &self.view.loads {
+            let (x, width) = (self.left + GAP / 2.0, self.cell * ROW_BYTES as f32 - GAP);
+            let frame = Frame { x, y: top, width, height, cell: self.cell };
+            self.nodes.extend(loaded::lines(loads, row, frame));
         }
 
         let mut tag_right = self.x(ROW_BYTES);

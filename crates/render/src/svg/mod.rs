@@ -3,6 +3,7 @@
 
 mod bytes;
 mod glyph;
+mod loaded;
 mod marks;
 mod node;
 mod overview;

@@ -1,0 +1,38 @@
+//! Which bytes of the segment a kernel's code loads. `docs/loads.md` gives the method.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+/// The scalar loads that a kernel makes through its kernarg pointer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Loads {
+    /// Each distinct load, by start and then by end. They may overlap, or pass the segment.
+    pub ranges: Vec<Range<u32>>,
+    /// False once the pointer escapes: whether other bytes are read is then unknown.
+    pub is_complete: bool,
+}
+
+impl Loads {
+    pub fn new(ranges: impl IntoIterator<Item = Range<u32>>, is_complete: bool) -> Self {
+        let mut keys: Vec<_> = ranges.into_iter().map(|range| (range.start, range.end)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        Self { ranges: keys.into_iter().map(|(start, end)| start..end).collect(), is_complete }
+    }
+
+    /// The loaded bytes among `bytes`, in runs that do not touch.
+    pub fn within(&self, bytes: Range<u32>) -> Vec<Range<u32>> {
+        let mut runs: Vec<Range<u32>> = Vec::new();
+        for load in &self.ranges {
+            let (start, end) = (load.start.max(bytes.start), load.end.min(bytes.end));
+            match runs.last_mut() {
+                _ if start >= end => {}
+                Some(last) if start <= last.end => last.end = last.end.max(end),
+                _ => runs.push(start..end),
+            }
+        }
+        runs
+    }
+}

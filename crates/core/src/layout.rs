@@ -4,7 +4,7 @@ use alloc::{borrow::Cow, string::String, vec::Vec};
 
 use crate::abi::{Abi, Hidden, ValueKind};
 use crate::openmp::Environment;
-use crate::{Cause, Preload, limits};
+use crate::{Cause, Member, Preload, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -69,6 +69,8 @@ pub struct Layout {
     pub preload: Option<Preload>,
     /// Whether type names were derived from the mangled name, not read from metadata.
     pub types_derived: bool,
+    /// Whether debug info gave the members, and names or types that the metadata lacks.
+    pub from_debug_info: bool,
     /// For a [projection](Self::projected), the version that the kernel was built for.
     pub projected_from: Option<u8>,
     /// For a projection, the fields that the kernel lists and this version has no slot for.
@@ -87,6 +89,8 @@ pub struct Arg {
     pub address_space: Option<Cow<'static, str>>,
     /// For a dynamic LDS pointer, the alignment that the runtime must give it.
     pub pointee_align: Option<u32>,
+    /// For a struct or union whose type is known, its leaves by offset.
+    pub members: Vec<Member>,
 }
 
 /// Where a segment's implicit block lies.
@@ -116,6 +120,7 @@ impl Arg {
             type_name: None,
             address_space: None,
             pointee_align: None,
+            members: Vec::new(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::descriptor::USER_SGPRS;
 use crate::metadata::msgpack::parse_integer;
@@ -17,10 +17,19 @@ pub(crate) struct Module {
     pub documents: Vec<Document>,
     /// By symbol. One that only the assembler could evaluate is left out.
     pub descriptors: HashMap<String, Descriptor>,
+    /// The symbol of every `.amdhsa_kernel`, evaluated or not.
+    symbols: HashSet<String>,
+    /// Whether a macro or another file may define more.
+    hides_symbols: bool,
     pub fault: Option<Cause>,
 }
 
 impl Module {
+    /// Whether `symbol` is surely undefined. A metadata block pasted alone says nothing of that.
+    pub fn lacks(&self, symbol: &str) -> bool {
+        !self.hides_symbols && !self.symbols.is_empty() && !self.symbols.contains(symbol)
+    }
+
     fn has_metadata(&self) -> bool {
         !self.documents.is_empty() || self.fault.is_some()
     }
@@ -56,12 +65,15 @@ pub(crate) fn read_modules(text: &str) -> Vec<Module> {
                 module.version = parse_integer(operand).and_then(|n| n.try_into().ok())
             }
             ".hsa_code_object_version" => module.version = Some(2),
+            ".include" => module.hides_symbols = true,
             ".amdhsa_kernel" => {
                 let body = lines
                     .by_ref()
                     .map(|(line, _)| line)
                     .take_while(|line| split_directive(line).0 != ".end_amdhsa_kernel");
                 let symbol = format!("{}.kd", operand.trim_matches('"'));
+                module.hides_symbols |= symbol.contains('\\');
+                module.symbols.insert(symbol.clone());
                 module
                     .descriptors
                     .extend(read_descriptor(body).map(|descriptor| (symbol, descriptor)));

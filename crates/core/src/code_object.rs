@@ -3,6 +3,7 @@
 use alloc::{borrow::Cow, string::String, vec, vec::Vec};
 
 use crate::assembly::Module;
+use crate::check::Conflicts;
 use crate::elf::{Elf, Notes};
 use crate::metadata::{self, msgpack::Cursor, yaml::Document};
 use crate::source::Window;
@@ -113,11 +114,41 @@ impl<'a> CodeObject<'a> {
         listing
     }
 
+    /// Fills in all that the metadata does not say, as [findings](crate::check::findings) need it.
+    pub fn examine(&self, kernels: &mut [Kernel]) {
+        self.load_descriptors(kernels);
+        self.load_openmp(kernels);
+    }
+
+    /// Fills in each kernel's preload, and where its descriptor contradicts the metadata.
+    pub fn load_descriptors(&self, kernels: &mut [Kernel]) {
+        let (descriptors, missing) = self.find_descriptors(kernels);
+        let mut sgpr_counts = hashbrown::HashMap::new();
+        let may_preload = self.may_preload();
+        if may_preload && descriptors.iter().flatten().any(|found| found.preload_dwords > 0) {
+            // `kernels` reports a fault; a count that it hides stays unknown.
+            let _ = self.each_document(&mut |bytes, offset| {
+                metadata::read_sgpr_counts(Cursor::new(bytes, offset), &mut sgpr_counts)
+            });
+        }
+        for ((kernel, descriptor), is_missing) in kernels.iter_mut().zip(descriptors).zip(missing) {
+            kernel.layout.preload = (!may_preload).then_some(Preload::NONE);
+            kernel.conflicts.is_missing = is_missing;
+            let Some(mut descriptor) = descriptor else { continue };
+            descriptor.preload_dwords *= u32::from(may_preload);
+            let sgpr_count = kernel.symbol.as_ref().and_then(|symbol| sgpr_counts.get(symbol));
+            kernel.layout.preload = Some(descriptor.preload());
+            kernel.conflicts = Conflicts::new(kernel, &descriptor, sgpr_count.copied());
+        }
+    }
+
+    fn may_preload(&self) -> bool {
+        self.info.version != Some(2) && self.info.target.as_deref().is_none_or(target::may_preload)
+    }
+
     /// Fills in each kernel's preload. It stays unknown where the descriptor cannot be found.
     pub fn load_preload(&self, kernels: &mut [Kernel]) {
-        if self.info.version == Some(2)
-            || !self.info.target.as_deref().is_none_or(target::may_preload)
-        {
+        if !self.may_preload() {
             return kernels
                 .iter_mut()
                 .for_each(|kernel| kernel.layout.preload = Some(Preload::NONE));
@@ -138,13 +169,24 @@ impl<'a> CodeObject<'a> {
 
     /// The descriptor that each kernel's symbol names.
     pub fn descriptors(&self, kernels: &[Kernel]) -> Vec<Option<Descriptor>> {
+        self.find_descriptors(kernels).0
+    }
+
+    /// Each kernel's descriptor, and whether its symbol is known not to exist.
+    fn find_descriptors(&self, kernels: &[Kernel]) -> (Vec<Option<Descriptor>>, Vec<bool>) {
         let symbols: Vec<_> = kernels.iter().map(|kernel| kernel.symbol.as_deref()).collect();
         match &self.body {
-            Body::Elf(elf) => self.read_descriptors(elf, &elf.find_symbols(&symbols)),
-            Body::Assembly(module) => {
-                symbols.iter().map(|symbol| module.descriptors.get((*symbol)?).cloned()).collect()
+            Body::Elf(elf) => {
+                let offsets = elf.find_symbols(&symbols);
+                let is_whole = elf.lost_sections.is_none();
+                let missing = offsets.iter().map(|offset| is_whole && offset.is_none()).collect();
+                (self.read_descriptors(elf, &offsets), missing)
             }
-            Body::Unreadable(_) => vec![None; kernels.len()],
+            Body::Assembly(module) => (symbols.iter())
+                .map(|symbol| symbol.unwrap_or_default())
+                .map(|symbol| (module.descriptors.get(symbol).cloned(), module.lacks(symbol)))
+                .unzip(),
+            Body::Unreadable(_) => (vec![None; kernels.len()], vec![false; kernels.len()]),
         }
     }
 

@@ -20,6 +20,8 @@ pub struct Kernel {
     pub demands: Demands,
     /// For an OpenMP region, once [loaded](crate::CodeObject::load_openmp).
     pub openmp: Option<Environment>,
+    /// Once [examined](crate::CodeObject::examine).
+    pub conflicts: crate::check::Conflicts,
     /// What its code loads from the segment, once that has been read.
     pub loads: Option<crate::loads::Loads>,
 }

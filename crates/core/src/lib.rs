@@ -32,6 +32,7 @@ extern crate alloc;
 
 pub mod abi;
 mod assembly;
+pub mod check;
 mod code_object;
 pub mod confirm;
 mod container;

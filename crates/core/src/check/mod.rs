@@ -1,0 +1,102 @@
+//! What is wrong with a kernel, or worth knowing before it is launched.
+//!
+//! A fact that the input lacks raises no finding, so a link and a binary are judged alike.
+
+mod code;
+mod descriptor;
+mod fields;
+mod implicit;
+mod order;
+
+use alloc::{format, string::String, vec::Vec};
+use core::ops::Range;
+
+use crate::{Arg, Cause, Kernel, Layout, Problem};
+pub use code::{Code, Severity};
+pub use descriptor::Conflicts;
+pub use order::{Reordering, reordering};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Finding {
+    pub code: Code,
+    /// The bytes of the segment that it is about. They may lie past its end.
+    pub bytes: Option<Range<u32>>,
+    /// One short line. Like the message, it may quote the file.
+    pub title: String,
+    /// What is wrong and where, what happens at launch, and what to change.
+    pub message: String,
+}
+
+impl Finding {
+    pub fn new(
+        code: Code,
+        bytes: Option<Range<u32>>,
+        title: impl Into<String>,
+        message: impl Into<String>,
+    ) -> Self {
+        Self { code, bytes, title: title.into(), message: message.into() }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.code.severity()
+    }
+
+    /// What a code object's problem amounts to. Code for another runtime is no finding.
+    pub fn of_problem(problem: &Problem) -> Option<Self> {
+        if problem.is_damage() {
+            let title = "Part of the file cannot be read";
+            let message = format!("Kernels may have gone unchecked: {problem}.");
+            return Some(Self::new(Code::Unreadable, None, title, message));
+        }
+        let message = "This code object has no kernel metadata. That is normal if it holds only \
+            device functions or data. If it should have kernels, add an .amdgpu_metadata block: \
+            HIP and OpenCL cannot launch them without one.";
+        (!matches!(problem.cause, Cause::Foreign(_)))
+            .then(|| Self::new(Code::NoMetadata, None, "No kernel is described", message))
+    }
+}
+
+/// Every finding, worst first. Those that rest on more than the metadata need a kernel that was
+/// [examined](crate::CodeObject::examine).
+pub fn findings(kernel: &Kernel) -> Vec<Finding> {
+    let layout = &kernel.layout;
+    let mut found = fields::overlaps(layout);
+    found.extend(fields::past_segment(layout));
+    found.extend(descriptor::size(kernel));
+    found.extend(descriptor::missing(kernel));
+    found.extend(implicit::duplicates(layout));
+    found.extend(implicit::printf_and_hostcall(layout));
+    found.extend(descriptor::preload(kernel));
+    found.extend(descriptor::symbol_name(kernel));
+    found.extend(implicit::misplaced(layout));
+    found.extend(fields::over_budget(layout));
+    found.extend(fields::segment_align(layout));
+    found.extend(order::padding(layout));
+    found.extend(implicit::needs_hostcall(layout));
+    found
+}
+
+/// A field as a sentence calls it: by its name, its implicit kind or its place.
+fn field_name(layout: &Layout, index: usize) -> String {
+    let place = layout.args[..index].iter().filter(|arg| !arg.kind.is_implicit()).count();
+    name_at(&layout.args[index], place)
+}
+
+/// `place` counts explicit arguments.
+fn name_at(arg: &Arg, place: usize) -> String {
+    match &arg.name {
+        _ if arg.kind.is_implicit() => arg.kind.name().into(),
+        Some(name) => name.clone(),
+        None => format!("arg{place}"),
+    }
+}
+
+/// `byte 4`, `bytes 4–7`.
+fn span(bytes: &Range<u32>) -> String {
+    match bytes.len() {
+        0 | 1 => format!("byte {}", bytes.start),
+        _ => format!("bytes {}–{}", bytes.start, bytes.end - 1),
+    }
+}

@@ -22,6 +22,8 @@ pub struct Input {
     pub described: Option<Described>,
     /// The version that its layouts are projected to as they are read.
     pub view_as: Option<Abi>,
+    /// Whether reading it tells of damage on standard error. `check` makes findings of it instead.
+    pub warns_of_problems: bool,
 }
 
 impl Input {
@@ -40,7 +42,7 @@ impl Input {
         let source = source.map_err(|cause| Failure::of_input(&name, cause))?;
         let described =
             Described::read(&*source).map_err(|cause| Failure::of_input(&name, cause))?;
-        let input = Self { name, source, described, view_as: None };
+        let input = Self { name, source, described, view_as: None, warns_of_problems: true };
         for note in input.described.iter().flat_map(Described::notes) {
             output::note(&format!("{}: {note}", input.name), &[]);
         }

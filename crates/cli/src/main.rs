@@ -24,6 +24,7 @@ Examples:
   kernarg list librocrand.so
   kernarg show librocrand.so -k generate_kernel --target gfx90a
   kernarg diff old/librocrand.so new/librocrand.so
+  kernarg check kernel.hsaco
   kernarg run fill.co --grid 1024 --group 256 --arg out:4096:result.bin"
 )]
 struct Cli {
@@ -37,6 +38,7 @@ enum Command {
     Show(commands::show::Args),
     Link(commands::link::Args),
     Diff(commands::diff::Args),
+    Check(commands::check::Args),
     Pack(commands::pack::Args),
     Devices(commands::devices::Args),
     Run(commands::run::Args),
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
         Command::Show(args) => args.run().map(succeed),
         Command::Link(args) => args.run().map(succeed),
         Command::Diff(args) => args.run(),
+        Command::Check(args) => args.run(),
         Command::Pack(args) => args.run().map(succeed),
         Command::Devices(args) => args.run().map(succeed),
         Command::Run(args) => args.run().map(succeed),

@@ -7,6 +7,7 @@ pub mod described;
 pub mod diagram;
 pub mod diff;
 pub mod export;
+pub mod findings;
 pub mod json;
 pub mod loads;
 pub mod markdown;

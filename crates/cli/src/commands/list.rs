@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use kernarg_core::abi::Hidden;
 use kernarg_render::plain;
 
 use crate::failure::Failure;
@@ -19,25 +20,44 @@ use crate::selection::Selection;
 #[command(after_help = "\
 Examples:
   kernarg list librocrand.so --target gfx90a
+  kernarg list librccl.so --needs hostcall
   kernarg list librocrand.so | grep philox")]
 pub struct Args {
     #[arg(help = super::INPUT_HELP)]
     input: PathBuf,
 
+    /// Only kernels that declare this
+    #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
+    needs: Option<Need>,
+
     #[command(flatten)]
     selection: Selection,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Need {
+    /// A hostcall slot, used or not: HIP will not launch them without PCIe atomics
+    Hostcall,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let input = Input::open(&self.input)?;
         let mut out = output::stdout();
-        read::each_object(&input, &self.selection, Detail::Listing, |object| {
-            object
-                .entries
-                .iter()
-                .try_for_each(|entry| out.write_all(line(&object, entry).as_bytes()))
-        })?;
+let is_wanted = |entry: &&Entry| match self.needs {
+ Some(Need::Hostcall) => entry.kernel.layout.find(Hidden::HostcallBuffer).is_some(),
+ None => true,
+};
+let mut is_empty = true;
+read::each_object(&input, &self.selection, Detail::Listing, |object| {
+object.entries.iter().filter(is_wanted).try_for_each(|entry| {
+is_empty = false;
+out.write_all(line(&object, entry).as_bytes())
+})
+})?;
+if is_empty && self.needs.is_some() {
+output::note(&format!("{}: no kernel declares hostcall", input.name), &[]);
+}
         out.flush().map_err(Failure::Output)
     }
 }

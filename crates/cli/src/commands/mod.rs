@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub mod check;
 pub mod confirm;
 pub mod devices;
 pub mod diff;

@@ -89,7 +89,7 @@ impl<'a> Gate<'a> {
 
     fn release(&mut self) -> io::Result<()> {
         for object in std::mem::take(&mut self.held) {
-            self.warn(&object);
+ if self.input.warns_of_problems { self.warn(&object); }
             self.kernels += object.entries.len();
             (self.take)(object)?;
         }

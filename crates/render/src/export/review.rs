@@ -36,6 +36,7 @@ pub fn comment(side: &Side, url: Option<&str>) -> String {
         table(&diagram)
     });
     blocks.extend(super::remarks(&diagram).iter().map(|remark| text(remark)));
+    blocks.extend(crate::findings::markdown(&kernarg_core::check::findings(kernel)));
     let report = side.report().map(|report| crate::report::sentence(report, &kernel.layout));
     blocks.extend(report.as_deref().map(text));
     blocks.extend(url.map(|url| markdown::link("Open the diagram in Kernarg", url)));

@@ -1,0 +1,140 @@
+//! `kernarg check`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use kernarg_core::check::{self, Code, Finding, Severity};
+use kernarg_render::findings::{self, Place, Report};
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::output;
+use crate::read::{self, Detail, Object};
+use crate::selection::Selection;
+
+/// Find what would make a launch misbehave
+///
+/// Each finding says what is wrong, at which bytes, what happens at launch, and what to change.
+/// Repeats across targets and kernels are grouped, and notes are only counted.
+///
+/// The exit code is 1 for an error, 2 if an input cannot be read at all, and else 0.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kernarg check kernel.hsaco
+  kernarg check build/*.so --deny warnings --allow over-budget
+  kernarg check librocrand.so --target gfx90a --notes")]
+pub struct Args {
+    #[arg(required = true, value_name = "INPUT", help = super::INPUT_HELP)]
+    inputs: Vec<PathBuf>,
+
+    /// Exit with 1 on a warning too
+    #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
+    deny: Option<Deny>,
+
+    /// Leave out findings with this code. Repeat it, or separate codes with commas
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code_parser())]
+    allow: Vec<Code>,
+
+    /// List each note, not just how many there are
+    #[arg(long)]
+    notes: bool,
+
+    /// What to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Deny {
+    #[value(alias = "warning")]
+    Warnings,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Findings with their repeats grouped, worst first
+    #[default]
+    Text,
+    /// Every finding of every kernel, notes included, for scripts
+    Json,
+    /// A review comment
+    Markdown,
+}
+
+fn code_parser() -> impl TypedValueParser<Value = Code> {
+    let values = Code::all().map(|code| PossibleValue::new(code.name()).help(code.about()));
+    PossibleValuesParser::new(values).try_map(|name| Code::parse(&name).ok_or("no such code"))
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode, Failure> {
+        let mut report = self.report();
+        let mut refusal = None;
+        for path in &self.inputs {
+            match self.check_input(path, &mut report) {
+                Err(failure @ Failure::Input { .. }) => refusal = Some(failure.report()),
+                outcome => outcome?,
+            }
+        }
+        let counts = report.finish().map_err(Failure::Output)?;
+        let denied = self.deny.map_or(0, |Deny::Warnings| counts.of(Severity::Warning));
+        let fails = counts.of(Severity::Error) + denied > 0;
+        Ok(refusal.unwrap_or(ExitCode::from(u8::from(fails))))
+    }
+
+    fn report(&self) -> Report<impl Write> {
+        let (format, out): (_, Box<dyn Write>) = match self.format {
+            Format::Text => (findings::Format::Text, Box::new(anstream::stdout().lock())),
+            Format::Json => (findings::Format::Json, Box::new(output::stdout())),
+            Format::Markdown => (findings::Format::Markdown, Box::new(output::stdout())),
+        };
+        let mut report = Report::new(io::BufWriter::new(PastClosedPipe(out)), format);
+        report.lists_notes = self.notes;
+        report.allowed = self.allow.clone();
+        report
+    }
+
+    fn check_input(&self, path: &Path, report: &mut Report<impl Write>) -> Result<(), Failure> {
+        let input = Input { warns_of_problems: false, ..Input::open(path)? };
+        report.start_input(&input.name).map_err(Failure::Output)?;
+        read::each_object(&input, &self.selection, Detail::Examined, |object| {
+            self.check_object(&object, report)
+        })
+    }
+
+    fn check_object(&self, object: &Object, report: &mut Report<impl Write>) -> io::Result<()> {
+        let place =
+            Place { object: object.index, target: object.info.target.as_deref(), kernel: None };
+        report.add(&place, object.problem.as_ref().and_then(Finding::of_problem))?;
+        object.entries.iter().try_for_each(|entry| {
+            let place = Place { kernel: Some((&entry.kernel.name, &entry.demangled)), ..place };
+            report.add(&place, check::findings(&entry.kernel))
+        })
+    }
+}
+
+/// Drops what nobody reads any more: a gate must fail even when `head` has had enough.
+struct PastClosedPipe<W>(W);
+
+fn unless_closed<T>(outcome: io::Result<T>, instead: T) -> io::Result<T> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(instead),
+        outcome => outcome,
+    }
+}
+
+impl<W: Write> Write for PastClosedPipe<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}

@@ -1,0 +1,65 @@
+//! Findings as text, Markdown and JSON: those of one kernel, and a report over whole files.
+
+mod counts;
+mod groups;
+mod json;
+mod report;
+
+use anstyle::{AnsiColor, Style};
+use kernarg_core::check::{Finding, Severity};
+
+use crate::markdown;
+use crate::plain::{fit_middle, safe};
+use crate::text::{COLUMNS, line_end};
+pub use counts::Counts;
+pub use report::{Format, Place, Report};
+
+/// One kernel's findings for a terminal, with ANSI colours. A note takes only its title.
+pub fn text(findings: &[Finding]) -> String {
+    let spell = |finding: &Finding| match finding.severity() {
+        Severity::Note => heading(finding),
+        _ => heading(finding) + &indented(&finding.message, Style::new()),
+    };
+    findings.iter().map(spell).collect()
+}
+
+/// One kernel's findings as a Markdown list.
+pub fn markdown(findings: &[Finding]) -> Option<String> {
+    let item = |finding: &Finding| {
+        format!("- {}. {}", markdown_heading(finding), markdown::text(&finding.message))
+    };
+    (!findings.is_empty()).then(|| findings.iter().map(item).collect::<Vec<_>>().join("\n"))
+}
+
+fn heading(finding: &Finding) -> String {
+    let (label, width) = label(finding.code);
+    format!("{label} {}\n", fit_middle(&finding.title, COLUMNS - width - 1))
+}
+
+/// `error[overlap]:` in its colour, and the columns that it takes.
+fn label(code: kernarg_core::check::Code) -> (String, usize) {
+    let colour = match code.severity() {
+        Severity::Error => AnsiColor::Red,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Note => AnsiColor::Cyan,
+    };
+    let style = colour.on_default().bold();
+    let label = format!("{}[{}]:", code.severity().name(), code.name());
+    (format!("{style}{label}{style:#}"), label.len())
+}
+
+fn markdown_heading(Finding { code, title, .. }: &Finding) -> String {
+    let title = markdown::text(&fit_middle(title, 160));
+    format!("**{}** `{}`: {title}", code.severity().name(), code.name())
+}
+
+fn indented(text: &str, style: Style) -> String {
+    let (text, mut lines) = (safe(text), String::new());
+    let mut rest = &*text;
+    while !rest.is_empty() {
+        let (line, after) = rest.split_at(line_end(rest, COLUMNS - 2));
+        lines += &format!("  {style}{}{style:#}\n", line.trim_end());
+        rest = after.trim_start();
+    }
+    lines
+}

@@ -24,7 +24,7 @@ pub fn svg(input: &Input, selection: &Selection) -> Result<(), Failure> {
 
 pub fn markdown(input: &Input, selection: &Selection, base: &Base) -> Result<(), Failure> {
     let mut separator = "";
-    each_distinct(input, selection, |entry, target| {
+    each_distinct(input, selection, Detail::Examined, |entry, target| {
         let link = Link::new(input.side(entry.kernel.clone(), target.map(String::from)));
         let url = base.url(&link).inspect_err(|error| warn(entry, &format!("no link: {error}")));
         let comment = export::of_kernel(Format::Markdown, &link.first, url.as_deref().ok());
@@ -34,7 +34,7 @@ pub fn markdown(input: &Input, selection: &Selection, base: &Base) -> Result<(),
 
 pub fn source(input: &Input, selection: &Selection, language: Language) -> Result<(), Failure> {
     let mut file = File::new(language);
-    each_distinct(input, selection, |entry, target| {
+    each_distinct(input, selection, Detail::Layout, |entry, target| {
         let addition = file.add(&entry.kernel, &entry.demangled, target);
         addition.warnings.iter().for_each(|warning| warn(entry, warning));
         addition.text
@@ -49,14 +49,16 @@ fn warn(entry: &Entry, warning: &str) {
 fn each_distinct(
     input: &Input,
     selection: &Selection,
+    detail: Detail,
     mut spell: impl FnMut(&Entry, Option<&str>) -> String,
 ) -> Result<(), Failure> {
     // Hashes, since a library has hundreds of megabytes of names.
     let (mut seen, hasher) = (HashSet::new(), RandomState::new());
     let mut out = output::stdout();
-    read::each_object(input, selection, Detail::Layout, |object| {
+    read::each_object(input, selection, detail, |object| {
         for entry in &object.entries {
-            if seen.insert(hasher.hash_one((&entry.kernel.name, &entry.kernel.layout))) {
+            let kernel = &entry.kernel;
+            if seen.insert(hasher.hash_one((&kernel.name, &kernel.layout, kernel.conflicts))) {
                 out.write_all(spell(entry, object.info.target.as_deref()).as_bytes())?;
             }
         }

@@ -44,20 +44,20 @@ impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let input = Input::open(&self.input)?;
         let mut out = output::stdout();
-let is_wanted = |entry: &&Entry| match self.needs {
- Some(Need::Hostcall) => entry.kernel.layout.find(Hidden::HostcallBuffer).is_some(),
- None => true,
-};
-let mut is_empty = true;
-read::each_object(&input, &self.selection, Detail::Listing, |object| {
-object.entries.iter().filter(is_wanted).try_for_each(|entry| {
-is_empty = false;
-out.write_all(line(&object, entry).as_bytes())
-})
-})?;
-if is_empty && self.needs.is_some() {
-output::note(&format!("{}: no kernel declares hostcall", input.name), &[]);
-}
+        let is_wanted = |entry: &&Entry| match self.needs {
+            Some(Need::Hostcall) => entry.kernel.layout.find(Hidden::HostcallBuffer).is_some(),
+            None => true,
+        };
+        let mut is_empty = true;
+        read::each_object(&input, &self.selection, Detail::Listing, |object| {
+            object.entries.iter().filter(is_wanted).try_for_each(|entry| {
+                is_empty = false;
+                out.write_all(line(&object, entry).as_bytes())
+            })
+        })?;
+        if is_empty && self.needs.is_some() {
+            output::note(&format!("{}: no kernel declares hostcall", input.name), &[]);
+        }
         out.flush().map_err(Failure::Output)
     }
 }

@@ -5,18 +5,17 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use kernarg_core::check::{self, Finding};
 use kernarg_render::export::source::Language;
-use kernarg_render::{json, plain, text};
+use kernarg_render::{findings, json, plain, text};
 
 use super::{export, list};
 use crate::base::Base;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
-use crate::read::{self, Detail, Entry, Object};
+use crate::read::{self, Detail, Entry, MOST_DRAWN, Object};
 use crate::selection::Selection;
-
-const MOST_DIAGRAMS: usize = 20;
 
 /// Draw every byte of each kernel's kernarg segment
 ///
@@ -75,7 +74,7 @@ impl Args {
         let written = match self.format {
             Format::Text => {
                 let mut groups = Groups::default();
-                read::each_object(&input, &self.selection, Detail::Layout, |object| {
+                read::each_object(&input, &self.selection, Detail::Drawn, |object| {
                     groups.add(object, &mut out)
                 })?;
                 out.flush().and_then(|()| groups.finish(&input))
@@ -120,6 +119,7 @@ struct Group {
     entry: Entry,
     targets: Vec<String>,
     line: String,
+    findings: Vec<Finding>,
 }
 
 impl Groups {
@@ -132,18 +132,23 @@ impl Groups {
                 continue;
             }
             let target = object.target().to_owned();
-            match self.drawn.iter_mut().find(|group| identity(&group.entry) == identity(&entry)) {
+            let findings = check::findings(&entry.kernel);
+            let is_alike = |group: &&mut Group| {
+                identity(&group.entry) == identity(&entry) && group.findings == findings
+            };
+            match self.drawn.iter_mut().find(is_alike) {
                 Some(group) if group.targets.contains(&target) => {}
                 Some(group) => group.targets.push(target),
                 None => {
                     let line = list::line(&object, &entry);
-                    self.drawn.push(Group { entry, targets: vec![target], line });
+                    self.drawn.push(Group { entry, targets: vec![target], line, findings });
                 }
             }
-            if self.drawn.len() > MOST_DIAGRAMS {
+            if self.drawn.len() > MOST_DRAWN {
                 for group in self.drawn.drain(..) {
-                    self.listed.insert(self.hasher.hash_one(identity(&group.entry)));
-                    out.write_all(group.line.as_bytes())?;
+                    if self.listed.insert(self.hasher.hash_one(identity(&group.entry))) {
+                        out.write_all(group.line.as_bytes())?;
+                    }
                 }
             }
         }
@@ -160,13 +165,16 @@ impl Groups {
                 "--format json  gives every layout",
             ];
             let message =
-                format!("{count} layouts are too many to draw. Narrow them to {MOST_DIAGRAMS}:");
+                format!("{count} layouts are too many to draw. Narrow them to {MOST_DRAWN}:");
             output::note(&message, &ways.map(String::from));
         }
         let mut out = anstream::stdout().lock();
-        for (place, Group { entry, targets, .. }) in self.drawn.iter().enumerate() {
+        for (place, Group { entry, targets, findings, .. }) in self.drawn.iter().enumerate() {
             let page = text::of_kernel(&entry.kernel, &entry.demangled, targets);
             write!(out, "{}{page}", if place > 0 { "\n\n" } else { "" })?;
+            if !findings.is_empty() {
+                write!(out, "\n{}", findings::text(findings))?;
+            }
             for target in targets {
                 let side = input.side(entry.kernel.clone(), Some(target.clone()));
                 if let Some(report) = side.report() {

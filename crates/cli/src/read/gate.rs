@@ -89,7 +89,9 @@ impl<'a> Gate<'a> {
 
     fn release(&mut self) -> io::Result<()> {
         for object in std::mem::take(&mut self.held) {
- if self.input.warns_of_problems { self.warn(&object); }
+            if self.input.warns_of_problems {
+                self.warn(&object);
+            }
             self.kernels += object.entries.len();
             (self.take)(object)?;
         }

@@ -28,6 +28,9 @@ pub use one::{Located, one_kernel, one_per_target};
 pub use projection::Projection;
 use unit::{Item, Libzstd, Reader};
 
+/// The most diagrams that a command draws.
+pub const MOST_DRAWN: usize = 20;
+
 /// How much to read of each selected kernel.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -35,6 +38,10 @@ pub enum Detail {
     Listing,
     /// With preload, and type names derived from the signature.
     Layout,
+    /// With all that findings rest on, which takes reading the code.
+    Examined,
+    /// Examined, until more than [`MOST_DRAWN`] names are sure to be selected: then none is drawn.
+    Drawn,
     /// With the raw metadata as text.
     Metadata,
 }

@@ -25,7 +25,7 @@ pub struct Located {
 /// Matches with the same name, target and layout count as one. If several remain, it lists them.
 pub fn one_kernel(input: &Input, selection: &Selection) -> Result<Side, Failure> {
     let mut matches = Matches::default();
-    each_object(input, selection, Detail::Layout, |object| {
+    each_object(input, selection, Detail::Drawn, |object| {
         object.entries.iter().for_each(|entry| matches.add(&object, entry));
         Ok(())
     })?;

@@ -1,11 +1,14 @@
 //! The work that one thread does on one unit of a file.
 
-use kernarg_core::{CodeObject, Foreign, Found, Source, Unit, Zstd};
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
+
+use kernarg_core::{CodeObject, Foreign, Found, Kernel, Source, Unit, Zstd};
 use kernarg_render::metadata::Metadata;
 
 use super::names::Names;
-use super::{Detail, Entry, Object};
-use crate::selection::Selection;
+use super::{Detail, Entry, MOST_DRAWN, Object};
+use crate::selection::{Fit, Selection};
 
 pub enum Item {
     Selected(Object),
@@ -19,11 +22,13 @@ pub struct Reader<'a> {
     selection: &'a Selection,
     detail: Detail,
     names: Names,
+    /// The first names that fit exactly, for [`Detail::Drawn`].
+    drawn: Mutex<HashSet<String>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a (dyn Source + Sync), selection: &'a Selection, detail: Detail) -> Self {
-        Self { source, selection, detail, names: Names::default() }
+        Self { source, selection, detail, names: Names::default(), drawn: Mutex::default() }
     }
 
     /// `only` picks one code object by its place in this unit.
@@ -39,6 +44,20 @@ impl<'a> Reader<'a> {
             }
         };
         opened.contents(self.source).map(read).collect()
+    }
+
+    fn examines<'k>(&self, chosen: impl Iterator<Item = (&'k Kernel, Fit)>) -> bool {
+        if self.detail != Detail::Drawn {
+            return self.detail == Detail::Examined;
+        }
+        let mut drawn = self.drawn.lock().unwrap_or_else(PoisonError::into_inner);
+        for (kernel, _) in chosen.filter(|&(_, fit)| fit == Fit::Exact) {
+            if drawn.len() > MOST_DRAWN {
+                break;
+            }
+            drawn.insert(kernel.name.clone());
+        }
+        drawn.len() <= MOST_DRAWN
     }
 
     fn read_object(&self, code: &CodeObject, place: usize, is_wanted: bool) -> Item {
@@ -79,9 +98,14 @@ impl<'a> Reader<'a> {
         match self.detail {
             _ if kernels.is_empty() => {}
             Detail::Listing => {}
-            Detail::Layout => {
-                code.load_preload(&mut kernels);
-                code.load_openmp(&mut kernels);
+            Detail::Layout | Detail::Examined | Detail::Drawn => {
+                let fits = chosen.iter().map(|(.., fit)| *fit);
+                if self.examines(kernels.iter().zip(fits)) {
+                    code.examine(&mut kernels);
+                } else {
+                    code.load_preload(&mut kernels);
+                    code.load_openmp(&mut kernels);
+                }
                 for (kernel, (_, demangled, _)) in kernels.iter_mut().zip(&chosen) {
                     demangled.label(&mut kernel.layout);
                 }

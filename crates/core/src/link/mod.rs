@@ -3,6 +3,7 @@
 //! A link must open for ever, so nothing here may change the meaning of bytes already written.
 
 mod args;
+mod conflicts;
 mod dictionary;
 mod envelope;
 mod error;

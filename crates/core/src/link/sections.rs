@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
-use super::{Error, Link, Selected, Side, args, launch, openmp, report};
+use super::{Error, Link, Selected, Side, args, conflicts, launch, openmp, report};
 use crate::abi::ValueKind;
 use crate::names::Demangled;
 use crate::{Arg, Kernel, Layout, Preload, What, limits};
@@ -19,6 +19,7 @@ const SELECTION: u64 = 8;
 const LAUNCH: u64 = 9;
 const REPORT: u64 = 10;
 const OPENMP: u64 = 11;
+const CONFLICTS: u64 = 12;
 
 // The flags of a kernel section.
 const SYMBOL_IS_NAME_KD: u8 = 1;
@@ -45,6 +46,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
         out.section(LAUNCH, launch::write(&side.kernel));
         out.section(REPORT, report::write(side)?);
         out.section(OPENMP, openmp::write(side.kernel.openmp));
+        out.section(CONFLICTS, conflicts::write(side.kernel.conflicts));
     }
     Ok(out.0)
 }
@@ -139,7 +141,7 @@ pub fn read(bytes: &[u8]) -> Result<Link, Error> {
         match tag {
             KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
             KERNEL => drafts.push(Draft::start(&mut body)?),
-            ARGS..=OPENMP => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            ARGS..=CONFLICTS => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
             _ => {
                 skipped.insert(tag);
                 continue;
@@ -211,6 +213,7 @@ impl Draft {
             SELECTION => self.selection = Some(body.number()?),
             REPORT => self.side.report = Some(report::read(body, layout)?),
             OPENMP => self.side.kernel.openmp = Some(openmp::read(body)?),
+            CONFLICTS => self.side.kernel.conflicts = conflicts::read(body)?,
             _ => launch::read(body, &mut self.side.kernel)?,
         }
         Ok(())

@@ -34,7 +34,8 @@ impl Counts {
             0 => String::new(),
             allowed => format!(", {} allowed", thousands(allowed)),
         };
-        let (kernels, objects) = (count(self.kernels, "kernel"), count(self.objects, "code object"));
+        let (kernels, objects) =
+            (count(self.kernels, "kernel"), count(self.objects, "code object"));
         format!("{kernels} in {objects}: {errors}, {warnings}, {notes}{allowed}.")
     }
 }

@@ -117,6 +117,7 @@ impl<'a> CodeObject<'a> {
     /// Fills in all that the metadata does not say, as [findings](crate::check::findings) need it.
     pub fn examine(&self, kernels: &mut [Kernel]) {
         self.load_descriptors(kernels);
+        self.load_debug_info(kernels);
         self.load_openmp(kernels);
     }
 
@@ -164,6 +165,13 @@ impl<'a> CodeObject<'a> {
     pub fn load_openmp(&self, kernels: &mut [Kernel]) {
         if let Body::Elf(elf) = &self.body {
             openmp::load(elf, kernels);
+        }
+    }
+
+    /// Labels each kernel with the names, types and members that DWARF gives, if there is any.
+    pub fn load_debug_info(&self, kernels: &mut [Kernel]) {
+        if let Body::Elf(elf) = &self.body {
+            crate::dwarf::load(elf, kernels);
         }
     }
 

@@ -4,7 +4,7 @@ use alloc::{borrow::Cow, string::String, vec::Vec};
 
 use crate::abi::{Abi, Hidden, ValueKind};
 use crate::openmp::Environment;
-use crate::{Cause, Member, Preload, limits};
+use crate::{Cause, FromDebugInfo, Member, Preload, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -71,8 +71,7 @@ pub struct Layout {
     pub preload: Option<Preload>,
     /// Whether type names were derived from the mangled name, not read from metadata.
     pub types_derived: bool,
-    /// Whether debug info gave the members, and names or types that the metadata lacks.
-    pub from_debug_info: bool,
+    pub debug_info: FromDebugInfo,
     /// For a [projection](Self::projected), the version that the kernel was built for.
     pub projected_from: Option<u8>,
     /// For a projection, the fields that the kernel lists and this version has no slot for.

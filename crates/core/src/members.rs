@@ -29,7 +29,23 @@ impl Member {
     }
 }
 
+/// Which labels of a layout were read from DWARF, because the metadata lacks them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct FromDebugInfo {
+    pub names: bool,
+    pub types: bool,
+    pub members: bool,
+}
+
 impl Arg {
+    /// Whether its members are in order and inside it. Readers of links and JSON check this.
+    pub fn holds_its_members(&self) -> bool {
+        self.members.is_sorted_by_key(|member| member.offset)
+            && self.members.iter().all(|member| member.end() <= self.size)
+    }
+
     /// The bytes that no member takes, from the start of the argument. None if it has no members.
     pub fn inner_padding(&self) -> Vec<Range<u32>> {
         let (mut padding, mut position) = (Vec::new(), 0);

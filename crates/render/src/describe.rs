@@ -159,6 +159,7 @@ pub fn remarks(diagram: &crate::diagram::Diagram) -> Vec<String> {
             .then(|| "The segment's size is not given. It is drawn to its last field.".into()),
         (layout.preload.is_none() && layout.projected_from.is_none())
             .then(|| "Preload is unknown: the kernel's descriptor could not be read.".into()),
+        crate::members::source(layout),
     ];
     crate::projection::remarks(layout).into_iter().chain(remarks.into_iter().flatten()).collect()
 }
@@ -234,6 +235,9 @@ pub fn explain(layout: &Layout, part: &Part, label: &Label) -> Explanation {
     }
     if part.end() > layout.size() {
         fact("Past the end", &format!("The segment ends at {}", layout.size()));
+    }
+    if matches!(part.what, What::Arg(index) if !layout.args[index].kind.is_implicit()) {
+        facts.extend(crate::members::facts(layout, part));
     }
     Explanation { title: title.clone(), about, facts }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kernarg_core::{Block, Layout, Part, What};
+use kernarg_core::{Block, Layout, Member, Part, What};
 
 use crate::describe::{self, Label};
 
@@ -60,12 +60,22 @@ impl<'a> Diagram<'a> {
 
     /// With the folds that start at the offsets `unfolded` drawn row by row.
     pub fn unfolding(layout: &'a Layout, unfolded: &[u32]) -> Self {
+        Self::build(layout, unfolded, true)
+    }
+
+    /// For a drawing that does not show members, so that they need not keep their rows.
+    pub fn without_members(layout: &'a Layout) -> Self {
+        Self::build(layout, &[], false)
+    }
+
+    fn build(layout: &'a Layout, unfolded: &[u32], shows_members: bool) -> Self {
         let parts = layout.parts();
         let labels = describe::labels(layout, &parts);
         let lanes = assign_lanes(&parts);
         let undrawn = lanes.iter().filter(|lane| lane.is_none()).count();
-        let rows = Rows { layout, parts: &parts, size: layout.size(), extent: layout.extent() }
-            .build(&lanes, unfolded);
+        let (size, extent) = (layout.size(), layout.extent());
+        let rows =
+            Rows { layout, parts: &parts, size, extent, shows_members }.build(&lanes, unfolded);
         Self {
             layout,
             block: layout.block(),
@@ -113,6 +123,7 @@ struct Rows<'a> {
     parts: &'a [Part],
     size: u32,
     extent: u32,
+    shows_members: bool,
 }
 
 fn row_start(offset: u32) -> u32 {
@@ -185,10 +196,17 @@ impl Rows<'_> {
         let mut end = next_start.map_or(self.extent, row_start);
         let mut least_rows = 2;
         for part in active.iter().map(|&(part, _)| &self.parts[part]) {
-            if matches!(part.what, What::Arg(_)) {
+            if let What::Arg(arg) = part.what {
                 // A field keeps its first and last row, which carry its name.
                 end = if part.offset < start { end.min(row_start(part.end() - 1)) } else { start };
                 least_rows = 3;
+                // So does each member keep its first.
+                let members = &self.layout.args[arg].members;
+                let at = |member: &Member| part.offset.saturating_add(member.offset);
+                let next = members.get(members.partition_point(|member| at(member) < start));
+                if let Some(next) = next.filter(|_| self.shows_members) {
+                    end = end.min(row_start(at(next)));
+                }
             } else if part.offset > start {
                 return None;
             } else if part.end() < self.extent {

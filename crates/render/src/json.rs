@@ -6,6 +6,7 @@ use kernarg_core::{Arg, Kernel, ObjectInfo, Problem};
 use serde::Serialize;
 
 use crate::demands::DemandsJson;
+use crate::members::{DebugLabel, MemberJson};
 use crate::openmp::EnvironmentJson;
 pub use crate::saved::{SavedObject, is_saved, read};
 
@@ -92,6 +93,8 @@ struct KernelJson<'a> {
     preload: Option<PreloadJson>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     types_derived: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    from_debug_info: Vec<DebugLabel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     projection: Option<ProjectionJson<'a>>,
     args: Vec<ArgJson<'a>>,
@@ -134,6 +137,8 @@ struct ArgJson<'a> {
     address_space: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pointee_align: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    members: Vec<MemberJson>,
 }
 
 #[derive(Serialize)]
@@ -153,6 +158,7 @@ impl<'a> KernelJson<'a> {
             type_name: arg.type_name.as_deref(),
             address_space: arg.address_space.as_deref(),
             pointee_align: arg.pointee_align,
+            members: MemberJson::all(arg),
         };
         let slotless = layout.slotless.iter().map(|kind| SlotlessJson {
             value_kind: kind.name(),
@@ -170,6 +176,7 @@ impl<'a> KernelJson<'a> {
                 first_sgpr: preload.first_sgpr,
             }),
             types_derived: layout.types_derived,
+            from_debug_info: DebugLabel::all(layout),
             projection: layout
                 .projected_from
                 .map(|from_version| ProjectionJson { from_version, slotless: slotless.collect() }),

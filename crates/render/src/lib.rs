@@ -11,6 +11,7 @@ pub mod findings;
 pub mod json;
 pub mod loads;
 pub mod markdown;
+pub mod members;
 pub mod metadata;
 pub mod openmp;
 pub mod plain;

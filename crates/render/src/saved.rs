@@ -5,6 +5,7 @@ use kernarg_core::{Arg, Kernel, ObjectInfo, Preload, Problem, limits};
 use serde::Deserialize;
 
 use crate::demands::DemandsJson;
+use crate::members::{DebugLabel, MemberJson};
 use crate::openmp::EnvironmentJson;
 
 const SCHEMA: u64 = 1;
@@ -104,6 +105,8 @@ struct KernelJson {
     preload: Option<PreloadJson>,
     #[serde(default)]
     types_derived: bool,
+    #[serde(default)]
+    from_debug_info: Vec<DebugLabel>,
     projection: Option<ProjectionJson>,
     args: Vec<ArgJson>,
     #[serde(default)]
@@ -138,6 +141,8 @@ struct ArgJson {
     type_name: Option<String>,
     address_space: Option<String>,
     pointee_align: Option<u32>,
+    #[serde(default)]
+    members: Vec<MemberJson>,
 }
 
 impl ObjectJson {
@@ -173,6 +178,11 @@ impl KernelJson {
                 slotless.iter().map(|field| ValueKind::parse(&field.value_kind)).collect();
         }
         layout.args = self.args.into_iter().map(ArgJson::restore).collect();
+        self.from_debug_info.into_iter().for_each(|label| label.restore(layout));
+        if !layout.args.iter().all(Arg::holds_its_members) {
+            let name = crate::plain::fit(&kernel.name, 60);
+            return Err(format!("kernel {name} has a member out of its place. {SAVE_AGAIN}"));
+        }
 
         let texts = layout.args.iter().flat_map(|arg| [&arg.name, &arg.type_name]).flatten();
         let longest = texts.chain([&kernel.name]).map(String::len).max().unwrap_or(0);
@@ -190,6 +200,7 @@ impl ArgJson {
         (arg.name, arg.type_name) = (self.name, self.type_name);
         arg.address_space = self.address_space.map(Into::into);
         arg.pointee_align = self.pointee_align;
+        arg.members = self.members.into_iter().map(|it| it.restore(self.offset)).collect();
         arg
     }
 }

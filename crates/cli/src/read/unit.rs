@@ -104,6 +104,7 @@ impl<'a> Reader<'a> {
                     code.examine(&mut kernels);
                 } else {
                     code.load_preload(&mut kernels);
+                    code.load_debug_info(&mut kernels);
                     code.load_openmp(&mut kernels);
                 }
                 for (kernel, (_, demangled, _)) in kernels.iter_mut().zip(&chosen) {

@@ -20,9 +20,13 @@ pub fn pair(old: &Layout, new: &Layout) -> Vec<(Option<usize>, Option<usize>)> {
         })
     });
     let mut pairing = Pairing { layouts, matching: Matching::new(old.args.len(), new.args.len()) };
-    pairing.by_name(&explicit);
-    if !pairing.in_place(&explicit) {
-        pairing.align(&explicit, Likeness::Declaration);
+    // Names from debug info may explain a break but not make one, or `-g` would change the verdict.
+    let has_debug_names = old.debug_info.names || new.debug_info.names;
+    if !(has_debug_names && pairing.in_place(&explicit)) {
+        pairing.by_name(&explicit);
+        if !pairing.in_place(&explicit) {
+            pairing.align(&explicit, Likeness::Declaration);
+        }
     }
     pairing.by_kind(&implicit);
     [explicit, implicit].iter().flat_map(|sides| pairing.matching.pairs(sides)).collect()
@@ -102,7 +106,8 @@ impl<'a> Pairing<'a> {
                 && self.layouts.iter().all(|layout| layout.explicit_args().any(has))
         };
         let names = both_give(|arg| arg.name.is_some());
-        let types = both_give(|arg| arg.type_name.is_some());
+        let types = both_give(|arg| arg.type_name.is_some())
+            && self.layouts[0].debug_info.types == self.layouts[1].debug_info.types;
         let token = |side: usize, at: usize| match self.matching.partners[side][at] {
             Some(partner) => Token::Paired([at, partner][side]),
             None => {

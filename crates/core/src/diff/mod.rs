@@ -92,7 +92,8 @@ impl Comparison {
 
 pub fn compare(old: &Layout, new: &Layout) -> Comparison {
     // A demangler and a compiler spell one type in different ways.
-    let spelled_alike = old.types_derived == new.types_derived;
+    let spelled_alike =
+        old.types_derived == new.types_derived && old.debug_info.types == new.debug_info.types;
     let pair = |(from, to): (Option<usize>, Option<usize>)| {
         let (a, b) = (from.map(|at| &old.args[at]), to.map(|at| &new.args[at]));
         let implicit = a.or(b).is_some_and(|arg| arg.kind.is_implicit());

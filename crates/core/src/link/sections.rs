@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
-use super::{Error, Link, Selected, Side, args, conflicts, launch, openmp, report};
+use super::{Error, Link, Selected, Side, args, conflicts, launch, members, openmp, report};
 use crate::abi::ValueKind;
 use crate::names::Demangled;
 use crate::{Arg, Kernel, Layout, Preload, What, limits};
@@ -20,6 +20,7 @@ const LAUNCH: u64 = 9;
 const REPORT: u64 = 10;
 const OPENMP: u64 = 11;
 const CONFLICTS: u64 = 12;
+const MEMBERS: u64 = 13;
 
 // The flags of a kernel section.
 const SYMBOL_IS_NAME_KD: u8 = 1;
@@ -47,6 +48,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
         out.section(REPORT, report::write(side)?);
         out.section(OPENMP, openmp::write(side.kernel.openmp));
         out.section(CONFLICTS, conflicts::write(side.kernel.conflicts));
+        out.section(MEMBERS, members::write(&side.kernel.layout)?);
     }
     Ok(out.0)
 }
@@ -141,7 +143,7 @@ pub fn read(bytes: &[u8]) -> Result<Link, Error> {
         match tag {
             KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
             KERNEL => drafts.push(Draft::start(&mut body)?),
-            ARGS..=CONFLICTS => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            ARGS..=MEMBERS => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
             _ => {
                 skipped.insert(tag);
                 continue;
@@ -203,6 +205,7 @@ impl Draft {
                 layout.preload = Some(Preload { offset, dwords, first_sgpr });
             }
             SYMBOL => *symbol = Some(body.text()?),
+            MEMBERS => members::read(body, layout)?,
             PROJECTION => {
                 layout.projected_from = Some(body.number()?);
                 while !body.is_empty() {

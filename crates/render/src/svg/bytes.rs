@@ -3,6 +3,7 @@
 use kernarg_core::confirm::Report;
 use kernarg_core::loads::Loads;
 
+use super::members::{self, Cell};
 use super::piece::{self, Frame, GAP, SMALL_CHAR};
 use super::{Marks, Node, loaded, verdict};
 use crate::diagram::{Diagram, ROW_BYTES, Row};
@@ -70,6 +71,7 @@ pub fn bytes(name: &str, diagram: &Diagram, view: &View) -> Node {
         cell,
         width,
         shows_block_offsets,
+        cells: members::cells(diagram),
         y: RULER_HEIGHT,
         nodes: Vec::new(),
         on_top: Vec::new(),
@@ -99,6 +101,8 @@ struct Sheet<'a> {
     cell: f32,
     width: f32,
     shows_block_offsets: bool,
+    /// For each part, what lies inside it.
+    cells: Vec<Vec<Cell>>,
     /// Where the next row goes.
     y: f32,
     nodes: Vec<Node>,
@@ -162,7 +166,7 @@ impl Sheet<'_> {
             self.y += TAG_HEIGHT + 1.0;
         }
 
-        let (top, height) = (self.y, if row.folded { FOLD_HEIGHT } else { self.view.row_height });
+        let (top, height) = (self.y, self.height_of(row));
         self.gutters(row, top + height / 2.0);
         for (index, lane) in row.lanes.iter().enumerate() {
             if index > 0 {
@@ -183,7 +187,8 @@ impl Sheet<'_> {
                     height,
                     cell: self.cell,
                 };
-                let drawn = piece::draw(self.diagram, self.view, piece, row.folded, frame);
+                let cells = &self.cells[piece.part];
+                let drawn = piece::draw(self.diagram, self.view, piece, cells, row.folded, frame);
                 // A field of no bytes would be hidden by its neighbours.
                 if piece.size == 0 {
                     self.on_top.push(drawn)
@@ -217,6 +222,14 @@ impl Sheet<'_> {
             ) + GAP;
         }
         self.preload(row);
+    }
+
+    fn height_of(&self, row: &Row) -> f32 {
+        if row.folded {
+            return FOLD_HEIGHT;
+        }
+        let has_strip = row.lanes.iter().flatten().any(|piece| !self.cells[piece.part].is_empty());
+        self.view.row_height + if has_strip { members::HEIGHT - GAP } else { 0.0 }
     }
 
     fn gutters(&mut self, row: &Row, y: f32) {

@@ -5,6 +5,7 @@ mod bytes;
 mod glyph;
 mod loaded;
 mod marks;
+mod members;
 mod node;
 mod overview;
 mod piece;

@@ -4,6 +4,7 @@ use kernarg_core::abi::Role;
 use kernarg_core::{GapKind, What};
 
 use super::marks::{Change, Mark};
+use super::members::{self, Cell};
 use super::words::words;
 use super::{Node, View};
 use crate::describe::Label;
@@ -49,6 +50,7 @@ pub(super) fn draw(
     diagram: &Diagram,
     view: &View,
     piece: &Piece,
+    cells: &[Cell],
     folded: bool,
     frame: Frame,
 ) -> Node {
@@ -77,13 +79,14 @@ pub(super) fn draw(
     match part.what {
         _ if piece.size == 0 => group,
         _ if folded => group.with(plate(&fold_captions(piece, label, view), frame)),
-        What::Arg(_) => group.with(ticks(piece, frame)).with(words(
-            label,
-            piece,
-            &notes(diagram, piece, mark, is_past_end),
-            change,
-            frame,
-        )),
+        What::Arg(_) => {
+            let (foot, height) = match cells {
+                [] => (ticks(piece, frame).into_iter().collect(), frame.height),
+                _ => (members::strip(cells, piece, frame), frame.height - members::HEIGHT),
+            };
+            let notes = notes(diagram, piece, mark, is_past_end);
+            group.with(foot).with(words(label, piece, &notes, change, Frame { height, ..frame }))
+        }
         What::Gap(GapKind::Omitted(_)) => {
             group.with(words(label, piece, &["omitted".into()], None, frame))
         }

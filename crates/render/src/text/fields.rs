@@ -1,10 +1,12 @@
 //! The table under the diagram: a line for every field and gap.
 
+use anstyle::Style;
 use kernarg_core::{GapKind, What};
 
-use super::{ALARM, BOLD, COLUMNS, style_of};
+use super::{ALARM, BOLD, COLUMNS, DIM, style_of};
 use crate::describe;
 use crate::diagram::Diagram;
+use crate::members::{self, Inner};
 use crate::plain::{fit, fit_middle, hex, width};
 
 const TITLES: [&str; 7] = ["Offset", "Hex", "Size", "Name", "Type", "Kind", "SGPRs"];
@@ -16,13 +18,19 @@ const SPACING: usize = 2;
 type Line = [String; TITLES.len()];
 
 pub fn table(diagram: &Diagram) -> String {
-    let lines: Vec<Line> = (0..diagram.parts.len()).map(|part| line(diagram, part)).collect();
+    let (mut lines, mut styles) = (Vec::new(), Vec::new());
+    for (index, part) in diagram.parts.iter().enumerate() {
+        let is_wrong = diagram.overlaps[index] || part.end() > diagram.layout.size();
+        lines.push(line(diagram, index));
+        styles.push(if is_wrong { ALARM } else { style_of(&diagram.labels[index]) });
+        for inner in members::of_part(diagram.layout, part) {
+            styles.push(if inner.name.is_some() { Style::new() } else { DIM });
+            lines.push(inner_line(diagram, inner));
+        }
+    }
     let widths = widths(&lines);
     let mut text = format!("{BOLD}{}{BOLD:#}\n", set(&TITLES.map(String::from), &widths));
-    for (index, line) in lines.iter().enumerate() {
-        let is_wrong =
-            diagram.overlaps[index] || diagram.parts[index].end() > diagram.layout.size();
-        let style = if is_wrong { ALARM } else { style_of(&diagram.labels[index]) };
+    for (line, style) in lines.iter().zip(styles) {
         text += &format!("{style}{}{style:#}\n", set(line, &widths));
     }
     text
@@ -47,6 +55,14 @@ fn line(diagram: &Diagram, index: usize) -> Line {
         layout.preload.and_then(|preload| describe::sgprs(preload, part.offset..part.end()));
     let (offset, size) = (part.offset.to_string(), part.size.to_string());
     [offset, hex(part.offset), size, name, type_name, kind, sgprs.unwrap_or_default()]
+}
+
+fn inner_line(diagram: &Diagram, Inner { bytes, name, type_name }: Inner) -> Line {
+    let kind = if name.is_some() { "  member" } else { "  inner padding" };
+    let name = name.map(|name| format!("  .{name}")).unwrap_or_default();
+    let sgprs = diagram.layout.preload.and_then(|preload| describe::sgprs(preload, bytes.clone()));
+    let (offset, size) = (bytes.start.to_string(), bytes.len().to_string());
+    [offset, hex(bytes.start), size, name, type_name, kind.into(), sgprs.unwrap_or_default()]
 }
 
 /// A column that is empty throughout gets no width. A name with no type may run into that column.

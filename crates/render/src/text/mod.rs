@@ -24,7 +24,7 @@ const ALARM: Style = AnsiColor::Red.on_default().bold();
 
 /// `targets` are all those that have this kernel with this layout.
 pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
-    let diagram = Diagram::new(&kernel.layout);
+    let diagram = Diagram::without_members(&kernel.layout);
     let mut text = heading(kernel, name, targets) + "\n";
     if kernel.layout.extent() == 0 {
         text += "The segment is empty: this kernel receives no bytes.\n";

@@ -1,0 +1,210 @@
+//! The entries of `.debug_info`, by offset.
+//!
+//! This uses gimli's unit headers and raw entries. Its `Unit` would also parse line programs, which
+//! costs the page their code. Entries refer to each other freely, so every step draws on a budget.
+
+use alloc::{string::String, vec::Vec};
+use core::cell::Cell;
+
+use gimli::constants::{self as dw, DwAt, DwTag};
+use gimli::{Abbreviation, Abbreviations, Attribute, AttributeValue as Value, LittleEndian};
+use gimli::{DebugAbbrev, DebugAbbrevOffset, DebugInfo, DebugStrOffsets, DebugStrOffsetsBase};
+use gimli::{EndianSlice, EntriesRaw, UnitHeader, UnitOffset};
+
+use crate::limits;
+
+type Reader<'a> = EndianSlice<'a, LittleEndian>;
+
+pub const SECTIONS: [&str; 4] =
+    [".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets"];
+
+/// The budget is in steps: an entry, an attribute or a byte of text.
+const STEPS_AT_LEAST: usize = 32 << 20;
+const STEPS_PER_BYTE: usize = 16;
+/// So that one type which never ends leaves steps for the others.
+const SHARES: usize = 8;
+
+pub struct Dwarf<'a> {
+    units: Vec<Unit<'a>>,
+    tables: Vec<Option<Abbreviations>>,
+    strings: &'a [u8],
+    string_offsets: DebugStrOffsets<Reader<'a>>,
+    steps: Cell<usize>,
+}
+
+struct Unit<'a> {
+    header: UnitHeader<Reader<'a>>,
+    /// An index into [`Dwarf::tables`].
+    table: usize,
+    strings_base: Option<DebugStrOffsetsBase>,
+}
+
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub tag: DwTag,
+    /// In the section.
+    pub offset: usize,
+    unit: usize,
+    attributes: Vec<Attribute<Reader<'a>>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn has(&self, name: DwAt) -> bool {
+        self.value(name).is_some_and(|value| value != Value::Flag(false))
+    }
+
+    /// `None` also for an expression, as the place of a virtual base class is.
+    pub fn number(&self, name: DwAt) -> Option<u64> {
+        self.value(name)?.udata_value()
+    }
+
+    pub fn signed(&self, name: DwAt) -> Option<i64> {
+        self.number(name).map(u64::cast_signed).or_else(|| self.value(name)?.sdata_value())
+    }
+
+    fn value(&self, name: DwAt) -> Option<Value<Reader<'a>>> {
+        Some(self.attributes.iter().find(|attribute| attribute.name() == name)?.raw_value())
+    }
+}
+
+impl<'a> Dwarf<'a> {
+    /// Takes the [`SECTIONS`].
+    pub fn new([info, abbreviations, strings, string_offsets]: [&'a [u8]; 4]) -> Self {
+        let headers: Vec<_> =
+            DebugInfo::new(info, LittleEndian).units().map_while(Result::ok).collect();
+        let table_start = |header: &UnitHeader<Reader>| header.debug_abbrev_offset().0;
+        let mut starts: Vec<usize> = headers.iter().map(table_start).collect();
+        starts.sort_unstable();
+        starts.dedup();
+        // Each table ends where the next starts, so no byte is parsed twice.
+        let table = |(index, &start): (usize, &usize)| {
+            let end = starts.get(index + 1).map_or(usize::MAX, |&end| end).min(abbreviations.len());
+            let section = DebugAbbrev::new(abbreviations.get(start..end)?, LittleEndian);
+            section.abbreviations(DebugAbbrevOffset(0)).ok()
+        };
+        let unit = |header| {
+            let table = starts.partition_point(|&start| start < table_start(&header));
+            Unit { header, table, strings_base: None }
+        };
+        let size = info.len() + strings.len();
+        let mut dwarf = Self {
+            tables: starts.iter().enumerate().map(table).collect(),
+            units: headers.into_iter().map(unit).collect(),
+            strings,
+            string_offsets: Reader::new(string_offsets, LittleEndian).into(),
+            steps: size.saturating_mul(STEPS_PER_BYTE).saturating_add(STEPS_AT_LEAST).into(),
+        };
+        for unit in 0..dwarf.units.len() {
+            dwarf.units[unit].strings_base = dwarf.strings_base(unit);
+        }
+        dwarf
+    }
+
+    fn strings_base(&self, unit: usize) -> Option<DebugStrOffsetsBase> {
+        let header = &self.units[unit].header;
+        let root = self.entry(header.offset().0 + header.root_offset().0)?;
+        root.value(dw::DW_AT_str_offsets_base)?.offset_value().map(DebugStrOffsetsBase)
+    }
+
+    pub fn spend(&self, steps: usize) -> Option<()> {
+        let left = self.steps.get().checked_sub(steps);
+        self.steps.set(left.unwrap_or(0));
+        left.map(drop)
+    }
+
+    /// Runs `work` on a share of the budget. Its result is dropped if that runs out.
+    pub fn bounded<T>(&self, work: impl FnOnce() -> Option<T>) -> Option<T> {
+        let kept = self.steps.get() - self.steps.get() / SHARES;
+        self.spend(kept)?;
+        let result = work().filter(|_| self.steps.get() > 0);
+        self.steps.set(self.steps.get() + kept);
+        result
+    }
+
+    fn cursor(&self, unit: usize, at: Option<usize>) -> Option<EntriesRaw<'_, Reader<'a>>> {
+        let Unit { header, table, .. } = &self.units[unit];
+        let at = at.map(|offset| UnitOffset(offset - header.offset().0));
+        header.entries_raw(self.tables[*table].as_ref()?, at).ok()
+    }
+
+    /// Steps over one entry, and reads it if it is wanted. The outer `None` is damage.
+    fn step(
+        &self,
+        unit: usize,
+        cursor: &mut EntriesRaw<Reader<'a>>,
+        is_wanted: &dyn Fn(&Abbreviation) -> bool,
+    ) -> Option<Option<Entry<'a>>> {
+        let offset = self.units[unit].header.offset().0 + cursor.next_offset().0;
+        self.spend(1)?;
+        let Some(abbreviation) = cursor.read_abbreviation().ok()? else { return Some(None) };
+        self.spend(abbreviation.attributes().len())?;
+        if !is_wanted(abbreviation) {
+            return cursor.skip_attributes(abbreviation.attributes()).ok().map(|()| None);
+        }
+        let mut attributes = Vec::new();
+        cursor.read_attributes(abbreviation.attributes(), &mut attributes).ok()?;
+        Some(Some(Entry { tag: abbreviation.tag(), offset, unit, attributes }))
+    }
+
+    /// Visits every definition of a function. Damage ends only its own unit.
+    pub fn each_function(&self, visit: &mut dyn FnMut(&Entry<'a>)) {
+        let is_function = |it: &Abbreviation| it.tag() == dw::DW_TAG_subprogram;
+        for unit in 0..self.units.len() {
+            let Some(mut cursor) = self.cursor(unit, None) else { continue };
+            while let Some(entry) = self.step(unit, &mut cursor, &is_function) {
+                entry.iter().filter(|it| !it.has(dw::DW_AT_declaration)).for_each(&mut *visit);
+            }
+        }
+    }
+
+    pub fn entry(&self, offset: usize) -> Option<Entry<'a>> {
+        let after = self.units.partition_point(|unit| unit.header.offset().0 <= offset);
+        let unit = after.checked_sub(1)?;
+        self.step(unit, &mut self.cursor(unit, Some(offset))?, &|_| true)?
+    }
+
+    pub fn children(&self, parent: &Entry) -> Option<Vec<Entry<'a>>> {
+        let mut cursor = self.cursor(parent.unit, Some(parent.offset))?;
+        let mut children = Vec::new();
+        loop {
+            let is_child = cursor.next_depth() == 1;
+            let is_wanted = |it: &Abbreviation| is_child && it.tag() != dw::DW_TAG_subprogram;
+            children.extend(self.step(parent.unit, &mut cursor, &is_wanted)?);
+            if cursor.next_depth() <= 0 {
+                return Some(children);
+            }
+        }
+    }
+
+    pub fn follow(&self, entry: &Entry, name: DwAt) -> Option<Entry<'a>> {
+        self.entry(match entry.value(name)? {
+            Value::UnitRef(at) => self.units[entry.unit].header.offset().0.checked_add(at.0)?,
+            Value::DebugInfoRef(at) => at.0,
+            _ => return None,
+        })
+    }
+
+    pub fn bytes(&self, entry: &Entry<'a>, name: DwAt) -> Option<&'a [u8]> {
+        let Unit { header, strings_base, .. } = &self.units[entry.unit];
+        let offset = match entry.value(name)? {
+            Value::String(text) => return self.spend(text.len()).map(|()| text.slice()),
+            Value::DebugStrRef(offset) => offset,
+            Value::DebugStrOffsetsIndex(index) => {
+                // gimli multiplies the index unchecked.
+                u32::try_from(index.0).ok()?;
+                self.string_offsets.get_str_offset(header.format(), (*strings_base)?, index).ok()?
+            }
+            _ => return None,
+        };
+        let rest = self.strings.get(offset.0..)?;
+        let rest = &rest[..rest.len().min(limits::NAME_LENGTH.max as usize)];
+        let length = memchr::memchr(0, rest);
+        self.spend(length.unwrap_or(rest.len()))?;
+        Some(&rest[..length?])
+    }
+
+    pub fn name(&self, entry: &Entry<'a>) -> Option<String> {
+        let name = self.bytes(entry, dw::DW_AT_name).filter(|name| !name.is_empty())?;
+        str::from_utf8(name).ok().map(String::from)
+    }
+}

@@ -111,7 +111,11 @@ impl Args {
     fn check_object(&self, object: &Object, report: &mut Report<impl Write>) -> io::Result<()> {
         let place =
             Place { object: object.index, target: object.info.target.as_deref(), kernel: None };
-        report.add(&place, object.problem.as_ref().and_then(Finding::of_problem))?;
+        let own = match &object.problem {
+            Some(problem) => Finding::of_problem(problem),
+            None => (!object.has_kernels).then(Finding::no_kernels),
+        };
+        report.add(&place, own)?;
         object.entries.iter().try_for_each(|entry| {
             let place = Place { kernel: Some((&entry.kernel.name, &entry.demangled)), ..place };
             report.add(&place, check::findings(&entry.kernel))

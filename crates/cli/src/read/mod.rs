@@ -54,7 +54,7 @@ pub struct Object {
     pub problem: Option<Problem>,
     pub entries: Vec<Entry>,
     /// Whether any kernel could be read, selected or not.
-    has_kernels: bool,
+    pub has_kernels: bool,
     /// Its place among the code objects of its unit, if it is machine code.
     place_in_unit: Option<usize>,
 }

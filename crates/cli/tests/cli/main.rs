@@ -1,6 +1,8 @@
 //! Runs the real binary, as a user would.
 
 mod bad_input;
+mod check;
+mod check_report;
 mod compare_drawing;
 mod compilers;
 mod corpus;

@@ -50,9 +50,9 @@ pub(super) fn past_segment(layout: &Layout) -> Option<Finding> {
     let past = || layout.args.iter().enumerate().filter(|(_, arg)| arg.end() > size);
     let (index, first) = past().min_by_key(|(_, arg)| arg.offset)?;
     let (name, end) = (field_name(layout, index), layout.fields_end());
-    let subject = match past().count() {
-        1 => format!("{name} ends"),
-        count => format!("{count} fields, from {name} on, end"),
+    let (brief, subject) = match past().count() {
+        1 => (format!("{name} ends"), format!("{name} ends")),
+        count => (format!("{count} fields end"), format!("{count} fields, from {name} on, end")),
     };
     let bytes = first.offset.max(size)..end;
     let message = format!(
@@ -61,7 +61,7 @@ pub(super) fn past_segment(layout: &Layout) -> Option<Finding> {
          .kernarg_segment_size to {end}, or remove what the kernel does not read.",
         span(&bytes),
     );
-    let title = format!("{subject} after the segment");
+    let title = format!("{brief} after the segment");
     Some(Finding::new(Code::PastSegment, Some(bytes), title, message))
 }
 

@@ -3,13 +3,13 @@
 use alloc::{format, string::String, vec::Vec};
 
 use super::{Code, Finding};
-use crate::abi::{Abi, Hidden};
+use crate::abi::{Abi, Hidden, ValueKind};
 use crate::{Arg, Layout};
 
 pub(super) fn duplicates(layout: &Layout) -> Vec<Finding> {
     let mut first_offsets = hashbrown::HashMap::new();
     let named = layout.args.iter().filter(|arg| arg.kind.is_implicit());
-    let named = named.filter(|arg| arg.kind != crate::abi::ValueKind::HiddenNone);
+    let named = named.filter(|arg| arg.kind != ValueKind::HiddenNone);
     let repeats = named.filter_map(|arg| {
         let kind = arg.kind.name();
         let Some(first) = first_offsets.get(kind) else {
@@ -65,14 +65,16 @@ pub(super) fn misplaced(layout: &Layout) -> Option<Finding> {
         more => format!(" {more} more fields are out of place."),
     };
     let kind = first.kind.name();
+    let proper = match first_slot {
+        Some((offset, size)) => format!("has it at {offset}+{size}"),
+        None => "has no slot for it".into(),
+    };
     let message = format!(
-        "{kind} is at {}+{}, but v{version} {}: the arguments end at {explicit_end}, so the block \
-         starts at {base}.{others} HIP fills the declared offsets, but compiled code, and \
+        "{kind} is at {}+{}, but v{version} {proper}: the arguments end at {explicit_end}, so the \
+         block starts at {base}.{others} HIP fills the declared offsets, but compiled code, and \
          runtimes that append a fixed block, use the version's. {}",
         first.offset,
         first.size,
-        first_slot
-            .map_or("has no slot for it".into(), |(at, size)| format!("has it at {at}+{size}")),
         match first_slot {
             Some(_) => "Unless only hand-written code reads it, move it there.",
             None => "Unless only hand-written code reads it, build for code object v5.",

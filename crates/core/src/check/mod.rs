@@ -8,7 +8,8 @@ mod fields;
 mod implicit;
 mod order;
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::string::{String, ToString};
+use alloc::{format, vec::Vec};
 use core::ops::Range;
 
 use crate::{Arg, Cause, Kernel, Layout, Problem};
@@ -50,11 +51,16 @@ impl Finding {
             let message = format!("Kernels may have gone unchecked: {problem}.");
             return Some(Self::new(Code::Unreadable, None, title, message));
         }
-        let message = "This code object has no kernel metadata. That is normal if it holds only \
-            device functions or data. If it should have kernels, add an .amdgpu_metadata block: \
-            HIP and OpenCL cannot launch them without one.";
-        (!matches!(problem.cause, Cause::Foreign(_)))
-            .then(|| Self::new(Code::NoMetadata, None, "No kernel is described", message))
+        // A saved document keeps only a problem's words.
+        (problem.to_string() == Cause::NoMetadata.to_string()).then(Self::no_kernels)
+    }
+
+    /// For an intact code object with no metadata, or with an empty list of kernels.
+    pub fn no_kernels() -> Self {
+        let message = "This code object describes no kernels. That is normal if it holds only \
+            device functions or data. If it should have kernels, list them in an \
+            .amdgpu_metadata block: HIP and OpenCL cannot launch them otherwise.";
+        Self::new(Code::NoMetadata, None, "No kernel is described", message)
     }
 }
 

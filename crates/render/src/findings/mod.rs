@@ -6,7 +6,7 @@ mod json;
 mod report;
 
 use anstyle::{AnsiColor, Style};
-use kernarg_core::check::{Finding, Severity};
+use kernarg_core::check::{Code, Finding, Severity};
 
 use crate::markdown;
 use crate::plain::{fit_middle, safe};
@@ -37,7 +37,7 @@ fn heading(finding: &Finding) -> String {
 }
 
 /// `error[overlap]:` in its colour, and the columns that it takes.
-fn label(code: kernarg_core::check::Code) -> (String, usize) {
+fn label(code: Code) -> (String, usize) {
     let colour = match code.severity() {
         Severity::Error => AnsiColor::Red,
         Severity::Warning => AnsiColor::Yellow,

@@ -129,7 +129,7 @@ impl<W: Write> Report<W> {
 
 fn text_block(finding: &Finding, group: &Group, input: &str) -> String {
     let mut block = heading(finding);
-    for subject in group.subjects(COLUMNS - 2, |name| name.into()) {
+    for subject in group.subjects(COLUMNS - 9, |name| format!("kernel {name}")) {
         block += &indented(&subject, Style::new().bold());
     }
     block += &indented(&group.origin(input), Style::new().dimmed());

@@ -119,6 +119,14 @@ impl<'a> CodeObject<'a> {
         self.load_descriptors(kernels);
         self.load_debug_info(kernels);
         self.load_openmp(kernels);
+        self.follow_loads(kernels);
+    }
+
+    /// Fills in what the code of each kernel loads. For assembly that stays unknown.
+    pub fn follow_loads(&self, kernels: &mut [Kernel]) {
+        if let Body::Elf(elf) = &self.body {
+            crate::loads::read(elf, &self.info, kernels, &self.descriptors(kernels));
+        }
     }
 
     /// Fills in each kernel's preload, and where its descriptor contradicts the metadata.

@@ -46,3 +46,8 @@ pub const HOSTCALL_UNFINISHED: Limit =
 pub const DEMANGLED_LENGTH: Limit = Limit { max: 256 << 10, counts: "bytes in a demangled name" };
 pub const DEMANGLED_NESTING: Limit =
     Limit { max: 256, counts: "levels of nesting in a mangled name" };
+
+/// Past any of these, the rest of what a kernel loads is unknown.
+pub const FOLLOWED_CODE: Limit = Limit { max: 16 << 20, counts: "bytes of code in a kernel" };
+pub const FOLLOWED_STEPS: Limit = Limit { max: 4 << 20, counts: "steps through a kernel" };
+pub const LOADS: Limit = Limit { max: 4096, counts: "distinct loads in a kernel" };

@@ -6,6 +6,7 @@ use kernarg_core::{Arg, Kernel, ObjectInfo, Problem};
 use serde::Serialize;
 
 use crate::demands::DemandsJson;
+use crate::loads::LoadsJson;
 use crate::members::{DebugLabel, MemberJson};
 use crate::openmp::EnvironmentJson;
 pub use crate::saved::{SavedObject, is_saved, read};
@@ -103,6 +104,8 @@ struct KernelJson<'a> {
     launch: DemandsJson,
     #[serde(skip_serializing_if = "Option::is_none")]
     openmp: Option<EnvironmentJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loads: Option<LoadsJson>,
 }
 
 #[derive(Serialize)]
@@ -149,7 +152,9 @@ struct GapJson {
 }
 
 impl<'a> KernelJson<'a> {
-    fn new(Kernel { name, layout, wavefront_size, demands, openmp, .. }: &'a Kernel) -> Self {
+    fn new(
+        Kernel { name, layout, wavefront_size, demands, openmp, loads, .. }: &'a Kernel,
+    ) -> Self {
         let arg = |arg: &'a Arg| ArgJson {
             offset: arg.offset,
             size: arg.size,
@@ -186,6 +191,7 @@ impl<'a> KernelJson<'a> {
                 .collect(),
             launch: DemandsJson::new(demands),
             openmp: openmp.map(EnvironmentJson::new),
+            loads: loads.as_ref().map(LoadsJson::new),
         }
     }
 }

@@ -1,29 +1,38 @@
-//! Words for what a kernel's code loads.
+//! What a kernel's code loads, in words and in JSON.
 
 use std::ops::Range;
 
-use kernarg_core::{Kernel, Part};
+use kernarg_core::loads::Loads;
+use kernarg_core::{Kernel, Part, limits};
+use serde::{Deserialize, Serialize};
 
 const MOST_RUNS: usize = 24;
 
+/// The loads, unless the layout is a projection, which the code was not built for.
+pub fn of_layout(kernel: &Kernel) -> Option<&Loads> {
+    kernel.loads.as_ref().filter(|_| kernel.layout.projected_from.is_none())
+}
+
 /// `None` unless the code was read.
 pub fn sentence(kernel: &Kernel) -> Option<String> {
-    let loads = kernel.loads.as_ref()?;
+    let loads = of_layout(kernel)?;
     let runs = loads.within(0..u32::MAX);
     let found = format!("The code loads bytes {}", spans(&runs));
     Some(match (runs.is_empty(), loads.is_complete) {
         (true, true) => "The code loads nothing from the segment.".into(),
-        (true, false) => "What the code loads is unknown: Kernarg lost the kernarg pointer.".into(),
+        (true, false) => {
+            "What the code loads is unknown: the pointer could not be followed.".into()
+        }
         (false, true) => format!("{found}, and no others."),
         (false, false) => {
-            format!("{found}. Whether it reads others is unknown: Kernarg lost the pointer.")
+            format!("{found}. Whether it reads others is unknown: the pointer escapes.")
         }
     })
 }
 
 /// Whether the code loads one field or gap.
 pub fn of_part(kernel: &Kernel, part: &Part) -> Option<String> {
-    let loads = kernel.loads.as_ref().filter(|_| part.size > 0)?;
+    let loads = of_layout(kernel).filter(|_| part.size > 0)?;
     let bytes = part.offset..part.end();
     let preloaded = kernel.layout.preload.unwrap_or_default().bytes();
     let is_preloaded = preloaded.start < bytes.end && bytes.start < preloaded.end;
@@ -46,5 +55,31 @@ fn spans(runs: &[Range<u32>]) -> String {
     match runs.len().saturating_sub(MOST_RUNS) {
         0 => listed,
         more => format!("{listed} and {}", crate::plain::count(more, "more range")),
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LoadsJson {
+    complete: bool,
+    ranges: Vec<RangeJson>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RangeJson {
+    offset: u32,
+    size: u32,
+}
+
+impl LoadsJson {
+    pub fn new(loads: &Loads) -> Self {
+        let range = |load: &Range<u32>| RangeJson { offset: load.start, size: load.len() as u32 };
+        Self { complete: loads.is_complete, ranges: loads.ranges.iter().map(range).collect() }
+    }
+
+    pub fn restore(self) -> Loads {
+        let most = limits::LOADS.max as usize;
+        let kept = self.ranges.iter().take(most);
+        let ranges = kept.map(|load| load.offset..load.offset.saturating_add(load.size));
+        Loads::new(ranges, self.complete && self.ranges.len() <= most)
     }
 }

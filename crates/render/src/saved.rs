@@ -5,6 +5,7 @@ use kernarg_core::{Arg, Kernel, ObjectInfo, Preload, Problem, limits};
 use serde::Deserialize;
 
 use crate::demands::DemandsJson;
+use crate::loads::LoadsJson;
 use crate::members::{DebugLabel, MemberJson};
 use crate::openmp::EnvironmentJson;
 
@@ -112,6 +113,7 @@ struct KernelJson {
     #[serde(default)]
     launch: DemandsJson,
     openmp: Option<EnvironmentJson>,
+    loads: Option<LoadsJson>,
 }
 
 #[derive(Deserialize)]
@@ -164,6 +166,7 @@ impl KernelJson {
         kernel.wavefront_size = self.wavefront_size;
         kernel.demands = self.launch.restore();
         kernel.openmp = self.openmp.map(EnvironmentJson::restore);
+        kernel.loads = self.loads.map(LoadsJson::restore);
         let layout = &mut kernel.layout;
         (layout.version, layout.types_derived) = (version, self.types_derived);
         (layout.declared_size, layout.align) = (self.kernarg_size, self.kernarg_align);

@@ -36,6 +36,10 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 
+    /// Add the bytes that the code loads to --format json, which takes reading the code
+    #[arg(long)]
+    loads: bool,
+
     #[command(flatten)]
     projection: read::Projection,
 
@@ -81,7 +85,8 @@ impl Args {
             }
             Format::Json => {
                 let mut writer = json::Writer::new(out);
-                read::each_object(&input, &self.selection, Detail::Layout, |object| {
+                let detail = if self.loads { Detail::Examined } else { Detail::Layout };
+                read::each_object(&input, &self.selection, detail, |object| {
                     let kernels = object.entries.iter().map(|entry| &entry.kernel);
                     writer.object(object.index, &object.info, object.problem.as_ref(), kernels)
                 })?;

@@ -14,6 +14,7 @@ mod hostile_names;
 mod launcher;
 mod link_corpus;
 mod links;
+mod loads;
 mod pack;
 mod saved;
 mod selection;

@@ -53,6 +53,7 @@ codes! {
     Note SegmentAlign "segment-align" "a field needs more alignment than is declared";
     Note Padding "padding" "another order would save bytes";
     Note NeedsHostcall "needs-hostcall" "HIP will demand PCIe atomics";
+    Note LoadSharedSlot "load-shared-slot" "the code loads the slot of printf and hostcall";
     Note NoMetadata "no-metadata" "no kernel is described";
 }
 

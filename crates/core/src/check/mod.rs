@@ -6,6 +6,7 @@ mod code;
 mod descriptor;
 mod fields;
 mod implicit;
+mod loads;
 mod order;
 
 use alloc::string::{String, ToString};
@@ -77,10 +78,12 @@ pub fn findings(kernel: &Kernel) -> Vec<Finding> {
     found.extend(descriptor::preload(kernel));
     found.extend(descriptor::symbol_name(kernel));
     found.extend(implicit::misplaced(layout));
+    found.extend(loads::findings(kernel));
     found.extend(fields::over_budget(layout));
     found.extend(fields::segment_align(layout));
     found.extend(order::padding(layout));
     found.extend(implicit::needs_hostcall(layout));
+    found.extend(loads::shared_slot(kernel));
     found
 }
 

@@ -1,5 +1,6 @@
 //! An AMDGPU ELF file, read by ranges: its header and tables here, the rest on demand.
 
+mod code;
 mod debug;
 mod notes;
 mod symbols;

@@ -15,12 +15,17 @@ type Table<'a> = (Cow<'a, [u8]>, Cow<'a, [u8]>);
 impl<'a> Elf<'a> {
     /// For each name, the offset in this ELF of the bytes that its symbol points at.
     pub fn find_symbols(&self, names: &[Option<&str>]) -> Vec<Option<u64>> {
-        let mut offsets: HashMap<&[u8], Option<u64>> =
+        self.symbols(names).iter().map(|symbol| self.offset_of_symbol(symbol.as_ref()?)).collect()
+    }
+
+    /// For each name, a symbol that points at bytes of this ELF.
+    pub(super) fn symbols(&self, names: &[Option<&str>]) -> Vec<Option<Sym64<LE>>> {
+        let mut found: HashMap<&[u8], Option<Sym64<LE>>> =
             names.iter().flatten().map(|name| (name.as_bytes(), None)).collect();
         let longest = names.iter().flatten().map(|name| name.len()).max().unwrap_or(0);
         // Local symbols, and those of a relocatable object, are in `.symtab` alone.
         for kind in [elf::SHT_DYNSYM, elf::SHT_SYMTAB] {
-            if offsets.values().all(Option::is_some) {
+            if found.values().all(Option::is_some) {
                 break;
             }
             let table = self.section_symbols(kind);
@@ -31,12 +36,12 @@ impl<'a> Elf<'a> {
                 let name = strings.get(symbol.st_name.get(LE) as usize..).unwrap_or_default();
                 let name =
                     memchr::memchr(0, &name[..name.len().min(longest + 1)]).map(|end| &name[..end]);
-                if let Some(offset @ None) = name.and_then(|name| offsets.get_mut(name)) {
-                    *offset = self.offset_of_symbol(symbol);
+                if let Some(slot @ None) = name.and_then(|name| found.get_mut(name)) {
+                    *slot = self.offset_of_symbol(symbol).map(|_| *symbol);
                 }
             }
         }
-        names.iter().map(|name| *offsets.get((*name)?.as_bytes())?).collect()
+        names.iter().map(|name| *found.get((*name)?.as_bytes())?).collect()
     }
 
     fn section_symbols(&self, kind: elf::SectionType) -> Option<Table<'a>> {
@@ -78,7 +83,7 @@ impl<'a> Elf<'a> {
         Some((symbols.ok()?, strings.ok()?))
     }
 
-    fn offset_of_symbol(&self, symbol: &Sym64<LE>) -> Option<u64> {
+    pub(super) fn offset_of_symbol(&self, symbol: &Sym64<LE>) -> Option<u64> {
         let (section, value) = (symbol.st_shndx.get(LE), symbol.st_value.get(LE));
         if section == elf::SHN_UNDEF {
             return None;
@@ -90,7 +95,7 @@ impl<'a> Elf<'a> {
     }
 
     /// The file offset of a loaded address, and how many bytes its segment has from there.
-    fn locate(&self, address: u64) -> Option<(u64, u64)> {
+    pub(super) fn locate(&self, address: u64) -> Option<(u64, u64)> {
         self.segments.iter().filter(|segment| segment.p_type.get(LE) == elf::PT_LOAD).find_map(
             |segment| {
                 let within = address.checked_sub(segment.p_vaddr.get(LE))?;

@@ -9,6 +9,7 @@ mod envelope;
 mod error;
 mod find;
 mod launch;
+mod loads;
 mod members;
 mod openmp;
 mod report;

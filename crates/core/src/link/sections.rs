@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
-use super::{Error, Link, Selected, Side, args, conflicts, launch, members, openmp, report};
+use super::{Error, Link, Selected, Side, args, conflicts, launch, loads, members, openmp, report};
 use crate::abi::ValueKind;
 use crate::names::Demangled;
 use crate::{Arg, Kernel, Layout, Preload, What, limits};
@@ -21,6 +21,7 @@ const REPORT: u64 = 10;
 const OPENMP: u64 = 11;
 const CONFLICTS: u64 = 12;
 const MEMBERS: u64 = 13;
+const LOADS: u64 = 14;
 
 // The flags of a kernel section.
 const SYMBOL_IS_NAME_KD: u8 = 1;
@@ -49,6 +50,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
         out.section(OPENMP, openmp::write(side.kernel.openmp));
         out.section(CONFLICTS, conflicts::write(side.kernel.conflicts));
         out.section(MEMBERS, members::write(&side.kernel.layout)?);
+        out.section(LOADS, loads::write(side.kernel.loads.as_ref()));
     }
     Ok(out.0)
 }
@@ -143,7 +145,7 @@ pub fn read(bytes: &[u8]) -> Result<Link, Error> {
         match tag {
             KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
             KERNEL => drafts.push(Draft::start(&mut body)?),
-            ARGS..=MEMBERS => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            ARGS..=LOADS => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
             _ => {
                 skipped.insert(tag);
                 continue;
@@ -216,6 +218,7 @@ impl Draft {
             SELECTION => self.selection = Some(body.number()?),
             REPORT => self.side.report = Some(report::read(body, layout)?),
             OPENMP => self.side.kernel.openmp = Some(openmp::read(body)?),
+            LOADS => self.side.kernel.loads = Some(loads::read(body)?),
             CONFLICTS => self.side.kernel.conflicts = conflicts::read(body)?,
             _ => launch::read(body, &mut self.side.kernel)?,
         }

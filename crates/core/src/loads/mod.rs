@@ -1,7 +1,16 @@
 //! Which bytes of the segment a kernel's code loads. `docs/loads.md` gives the method.
 
+mod code;
+mod decode;
+mod paths;
+mod read;
+mod registers;
+mod step;
+
 use alloc::vec::Vec;
 use core::ops::Range;
+
+pub(crate) use read::read;
 
 /// The scalar loads that a kernel makes through its kernarg pointer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +29,12 @@ impl Loads {
         keys.sort_unstable();
         keys.dedup();
         Self { ranges: keys.into_iter().map(|(start, end)| start..end).collect(), is_complete }
+    }
+
+    fn keep_within_limit(&mut self) {
+        let most = crate::limits::LOADS.max as usize;
+        self.is_complete &= self.ranges.len() <= most;
+        self.ranges.truncate(most);
     }
 
     /// The loaded bytes among `bytes`, in runs that do not touch.

@@ -22,13 +22,17 @@ pub fn standalone(side: &Side) -> String {
     if !diagram.parts.is_empty() {
         sheet.place(svg::overview(&diagram, COLUMN, None));
     }
-    let view = View { report: side.report().cloned(), ..view(None) };
+    let loads = crate::loads::of_layout(&side.kernel).cloned();
+    let view = View { report: side.report().cloned(), loads, ..view(None) };
     let mut bytes = svg::bytes(&side.kernel.name, &diagram, &view);
     // The file's root is the byte diagram that scripts look for.
     bytes.attributes.retain(|(name, _)| *name != "data-kernel");
     sheet.place(bytes);
     sheet.legend(&[&diagram]);
     sheet.remark(&diagram);
+    if let Some(sentence) = crate::loads::sentence(&side.kernel) {
+        sheet.paragraph(&format!("{sentence} Loaded bytes are underlined."));
+    }
     if let Some(report) = side.report() {
         sheet.paragraph(&crate::report::sentence(report, &side.kernel.layout));
     }

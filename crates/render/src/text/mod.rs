@@ -36,6 +36,7 @@ pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> Strin
     }
     let mut remarks = describe::remarks(&diagram);
     remarks.extend(crate::openmp::dyn_ptr(kernel));
+    remarks.extend(crate::loads::sentence(kernel));
     if kernel.layout.types_derived {
         remarks.push("Types are derived from the mangled name.".into());
     }

@@ -1,0 +1,46 @@
+//! Finds the instructions of kernels.
+
+use alloc::vec::Vec;
+
+use object::LittleEndian as LE;
+use object::elf::{self, Sym64};
+
+use super::Elf;
+use crate::source::{Window, le};
+
+/// Where both kinds of descriptor hold the distance from themselves to the entry.
+const ENTRY_OFFSET: u64 = 16;
+
+impl<'a> Elf<'a> {
+    /// For each descriptor's symbol, the code from its entry to the end of its function. Where no
+    /// symbol gives that end, the code runs to the end of its segment or section.
+    pub fn kernel_code(&self, descriptors: &[Option<&str>]) -> Vec<Option<Window<'a>>> {
+        let functions = descriptors.iter().map(|name| name.map(|n| n.trim_end_matches(".kd")));
+        let names: Vec<_> = descriptors.iter().copied().chain(functions).collect();
+        let symbols = self.symbols(&names);
+        let (descriptors, functions) = symbols.split_at(descriptors.len());
+        let pairs = descriptors.iter().zip(functions);
+        pairs.map(|(own, function)| self.code_of(own.as_ref()?, function.as_ref())).collect()
+    }
+
+    fn code_of(&self, descriptor: &Sym64<LE>, function: Option<&Sym64<LE>>) -> Option<Window<'a>> {
+        let at = self.offset_of_symbol(descriptor)?.checked_add(ENTRY_OFFSET)?;
+        let distance = le(&self.read(at, 8, "a kernel descriptor").ok()?, 0, 8);
+        let is_linked = self.header.e_type.get(LE) != elf::ET_REL;
+        // Until it is linked, the distance to another section is a relocation, and 0 here.
+        let from = if is_linked || distance != 0 { descriptor } else { function? };
+        let entry = from.st_value.get(LE).wrapping_add(distance);
+        let (offset, room) = if is_linked {
+            self.locate(entry)?
+        } else {
+            let section = self.sections.get(usize::from(from.st_shndx.get(LE).0))?;
+            let room = section.sh_size.get(LE).checked_sub(entry)?;
+            (section.sh_offset.get(LE).checked_add(entry)?, room)
+        };
+        let size = function.and_then(|function| {
+            let skipped = entry.checked_sub(function.st_value.get(LE))?;
+            function.st_size.get(LE).checked_sub(skipped).filter(|&size| size > 0)
+        });
+        Some(self.window.skip(offset).take(room.min(size.unwrap_or(room))))
+    }
+}

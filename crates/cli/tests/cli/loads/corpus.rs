@@ -1,5 +1,6 @@
 //! The loads of shipped kernels, against `llvm-objdump -d`.
 
+use kernarg_core::check::{Code, findings};
 use kernarg_core::{CodeObject, Found, Kernel, Ruzstd, Units, target};
 
 use super::disassembly::{Listing, Spans};
@@ -35,7 +36,7 @@ fn a_sample_of_the_corpus_loads_what_llvm_objdump_shows() {
                 let processor = if is_aiter && own == "gfx950" { "gfx942" } else { own };
                 let generation = GENERATIONS.iter().position(|all| all.contains(&processor));
                 let Some(generation) = generation.filter(|&at| taken[at] < QUOTA) else { continue };
-                for kernel in compare(name, &object, processor, &mut random) {
+                for kernel in sample(name, &object, processor, &mut random) {
                     let loads = kernel.loads.unwrap();
                     assert!(!is_aiter || (loads.is_complete && loads.ranges.len() > 2), "{name}");
                     taken[generation] += 1;
@@ -55,8 +56,28 @@ fn a_sample_of_the_corpus_loads_what_llvm_objdump_shows() {
     }
 }
 
+#[test]
+fn every_load_that_the_corpus_is_warned_of_is_in_the_disassembly() {
+    let mut warned = 0;
+    let has_corpus = each_file(|name, path, _| {
+        // The one file that is warned of: its kernels load implicit fields that they do not list.
+        if name != "xla-6-gfx942.co" {
+            return;
+        }
+        let file = std::fs::read(path).unwrap();
+        let opened = Units::new(&file).next().unwrap().open(&file, &mut Ruzstd::default());
+        let Some(Found::Object(object)) = opened.contents(&file).next() else { panic!("{name}") };
+        let mut kernels = object.kernels().kernels;
+        object.follow_loads(&mut kernels);
+        kernels.retain(|own| findings(own).iter().any(|found| found.code == Code::LoadPastSegment));
+        compare(name, &object, "gfx942", &kernels);
+        warned = kernels.len();
+    });
+    assert!(!has_corpus || warned > 0);
+}
+
 /// Compares some of the object's kernels, and returns them.
-fn compare(
+fn sample(
     name: &str,
     object: &CodeObject,
     processor: &str,
@@ -69,10 +90,16 @@ fn compare(
     random.shuffle(&mut kernels);
     kernels.truncate(KERNELS_OF_AN_OBJECT);
     object.follow_loads(&mut kernels);
+    compare(name, object, processor, &kernels);
+    kernels
+}
+
+fn compare(name: &str, object: &CodeObject, processor: &str, kernels: &[Kernel]) {
+    let image = object.image().unwrap().unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, image).unwrap();
     let listing = Listing::new(file.path(), processor);
-    for (kernel, descriptor) in kernels.iter().zip(object.descriptors(&kernels)) {
+    for (kernel, descriptor) in kernels.iter().zip(object.descriptors(kernels)) {
         let (descriptor, loads) = (descriptor.unwrap(), kernel.loads.as_ref().unwrap());
         let pointer = descriptor.user_sgprs().find(|(name, _)| *name == "kernarg_segment_ptr");
         let [first, all] = pointer.map_or_else(Default::default, |(_, sgprs)| {
@@ -84,5 +111,4 @@ fn compare(
         assert!(first.is_subset(&found), "a load is missed in {place}");
         assert!(!loads.is_complete || found == all, "not complete in {place}");
     }
-    kernels
 }

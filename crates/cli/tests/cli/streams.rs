@@ -62,7 +62,10 @@ fn colour_is_only_for_those_who_want_it() {
 #[test]
 fn assembly_reads_the_same_however_it_was_saved() {
     let clean = String::from_utf8(fixture("mixed-v5.s")).unwrap();
-    let expected = run(&["show", "mixed-v5.co"]).ok().stdout;
+    let of_binary = run(&["show", "mixed-v5.co"]).ok().stdout;
+    let expected = run(&["show", "mixed-v5.s"]).ok().stdout;
+    // Only a binary tells what the code loads.
+    assert!(expected.starts_with(of_binary.split("The code loads").next().unwrap().trim_end()));
     let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     let utf_16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let stray_nul = clean.replacen('\n', "\0\n", 1) + "\0";

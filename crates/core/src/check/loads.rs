@@ -74,10 +74,7 @@ fn implicit_reading(layout: &Layout, base: u32, bytes: &Range<u32>) -> Option<St
     let abi = layout.abi();
     if let Some(slot) = slot_at(abi, base, bytes) {
         let name = slot_name(slot);
-        return Some(format!(
-            "That is the slot of {name}: if the code means that, the metadata must list it. \
-             Where a compiler wrote the metadata, that is the compiler's fault."
-        ));
+        return Some(format!("That is the slot of {name}: if the code means that, list it."));
     }
     let name = slot_name(slot_at(Abi::V5, base, bytes).filter(|_| abi == Abi::V4)?);
     Some(format!(

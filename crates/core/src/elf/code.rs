@@ -19,8 +19,21 @@ impl<'a> Elf<'a> {
         let names: Vec<_> = descriptors.iter().copied().chain(functions).collect();
         let symbols = self.symbols(&names);
         let (descriptors, functions) = symbols.split_at(descriptors.len());
-        let pairs = descriptors.iter().zip(functions);
-        pairs.map(|(own, function)| self.code_of(own.as_ref()?, function.as_ref())).collect()
+        let has_no_size = |function: &&Sym64<LE>| function.st_size.get(LE) == 0;
+        let is_in_doubt = functions.iter().flatten().any(|function| has_no_size(&function));
+        let taken = if is_in_doubt { self.sized_starts() } else { Default::default() };
+        let code = |(own, function): (&Option<Sym64<LE>>, &Option<Sym64<LE>>)| {
+            let code = self.code_of(own.as_ref()?, function.as_ref())?;
+            // A kernel whose body is `unreachable` has no code, so the next one starts there too.
+            let start =
+                function.as_ref().filter(has_no_size).and_then(|f| self.offset_of_symbol(f));
+            Some(if start.is_some_and(|start| taken.contains(&start)) {
+                code.take(0)
+            } else {
+                code
+            })
+        };
+        descriptors.iter().zip(functions).map(code).collect()
     }
 
     fn code_of(&self, descriptor: &Sym64<LE>, function: Option<&Sym64<LE>>) -> Option<Window<'a>> {

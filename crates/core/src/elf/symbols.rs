@@ -2,7 +2,7 @@
 
 use alloc::{borrow::Cow, vec::Vec};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use object::LittleEndian as LE;
 use object::elf::{self, Dyn64, FileHeader64, Sym64};
 use object::pod;
@@ -42,6 +42,16 @@ impl<'a> Elf<'a> {
             }
         }
         names.iter().map(|name| *found.get((*name)?.as_bytes())?).collect()
+    }
+
+    /// Where each symbol that has a size starts, as an offset in this ELF.
+    pub(super) fn sized_starts(&self) -> HashSet<u64> {
+        let table = self.section_symbols(elf::SHT_SYMTAB);
+        let table = table.or_else(|| self.section_symbols(elf::SHT_DYNSYM));
+        let (bytes, _) = table.or_else(|| self.dynamic_symbols()).unwrap_or_default();
+        let symbols = pod::slice_from_all_bytes::<Sym64<LE>>(&bytes).unwrap_or_default();
+        let sized = symbols.iter().filter(|symbol| symbol.st_size.get(LE) > 0);
+        sized.filter_map(|symbol| self.offset_of_symbol(symbol)).collect()
     }
 
     fn section_symbols(&self, kind: elf::SectionType) -> Option<Table<'a>> {

@@ -93,3 +93,9 @@ fn code_past_the_limit_is_unknown() {
     let code = ".fill 0x400000, 4, 0xbf800000; s_load_dword s4, s[0:1], 8";
     assert_eq!(loads("gfx900", code, ""), "?");
 }
+
+#[test]
+fn an_empty_kernel_is_not_given_the_loads_of_the_next() {
+    let code = ".type next,@function; next: s_load_dword s4, s[0:1], 8; .size next, 8";
+    assert_eq!(loads("gfx900", code, ""), "?");
+}

@@ -1,10 +1,10 @@
 //! The loads of shipped kernels, against `llvm-objdump -d`.
 
-use kernarg_core::check::{Code, findings};
 use kernarg_core::{CodeObject, Found, Kernel, Ruzstd, Units, target};
 
 use super::disassembly::{Listing, Spans};
 use crate::corpus::each_file;
+use crate::support::run;
 
 /// Those of each generation that LLVM 19 disassembles.
 const GENERATIONS: [&[&str]; 5] = [
@@ -56,24 +56,15 @@ fn a_sample_of_the_corpus_loads_what_llvm_objdump_shows() {
     }
 }
 
+/// XLA has hundreds of empty kernels, each at the address of another kernel.
 #[test]
-fn every_load_that_the_corpus_is_warned_of_is_in_the_disassembly() {
-    let mut warned = 0;
-    let has_corpus = each_file(|name, path, _| {
-        // The one file that is warned of: its kernels load implicit fields that they do not list.
-        if name != "xla-6-gfx942.co" {
-            return;
+fn the_corpus_gets_no_warning_about_a_load() {
+    each_file(|name, path, _| {
+        let checked = run(&["check", path, "--format", "json"]).stdout;
+        for code in ["load-past-segment", "load-undeclared"] {
+            assert!(!checked.contains(code), "{name} gets {code}");
         }
-        let file = std::fs::read(path).unwrap();
-        let opened = Units::new(&file).next().unwrap().open(&file, &mut Ruzstd::default());
-        let Some(Found::Object(object)) = opened.contents(&file).next() else { panic!("{name}") };
-        let mut kernels = object.kernels().kernels;
-        object.follow_loads(&mut kernels);
-        kernels.retain(|own| findings(own).iter().any(|found| found.code == Code::LoadPastSegment));
-        compare(name, &object, "gfx942", &kernels);
-        warned = kernels.len();
     });
-    assert!(!has_corpus || warned > 0);
 }
 
 /// Compares some of the object's kernels, and returns them.

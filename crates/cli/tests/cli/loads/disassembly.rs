@@ -22,8 +22,7 @@ pub struct Listing {
 impl Listing {
     pub fn new(file: &Path, processor: &str) -> Self {
         let mut objdump = testbed::tool("llvm-objdump");
-        // A linker folds identical kernels, which then share an address.
-        objdump.args(["-d", "--show-all-symbols"]);
+        objdump.arg("-d");
         let output = objdump.arg(format!("--mcpu={processor}")).arg(file).output();
         let text = String::from_utf8(output.unwrap().stdout).unwrap();
         let (mut lines, mut symbols) = (Vec::new(), HashMap::new());

@@ -54,6 +54,7 @@ mod parts;
 pub mod printf;
 mod problem;
 mod projection;
+pub mod signature;
 mod source;
 mod tally;
 pub mod target;

@@ -1,0 +1,44 @@
+//! Why a text cannot be laid out, and where.
+
+use alloc::{format, string::String};
+use core::ops::Range;
+
+/// Characters of the line that an excerpt shows on each side of the place.
+const CONTEXT: usize = 36;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Error {
+    /// The cause, then what to do.
+    pub message: String,
+    /// Bytes of the text.
+    pub span: Range<usize>,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>, span: Range<usize>) -> Self {
+        Self { message: message.into(), span }
+    }
+
+    /// Two lines: the numbered line of `text` that is at fault, and carets under the place.
+    pub fn excerpt(&self, text: &str) -> String {
+        let (before, rest) = text.split_at_checked(self.span.start).unwrap_or((text, ""));
+        let number = format!("{}", before.replace("\r\n", "\n").split(['\n', '\r']).count());
+        let before = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let before = before.trim_start_matches('\u{feff}').trim_start();
+        let rest = rest.split(['\n', '\r']).next().unwrap_or_default();
+        let marked = rest.get(..self.span.len()).unwrap_or(rest).chars().count().clamp(1, CONTEXT);
+
+        let hidden = before.chars().count().saturating_sub(CONTEXT);
+        let mut line = String::from(if hidden > 0 { "…" } else { "" });
+        line.extend(before.chars().skip(hidden));
+        let indent = " ".repeat(line.chars().count());
+        line.extend(rest.chars().take(CONTEXT));
+        if rest.chars().nth(CONTEXT).is_some() {
+            line.push('…');
+        }
+        let (line, margin) = (line.replace(char::is_control, " "), " ".repeat(number.len()));
+        format!("{number} | {line}\n{margin} | {indent}{}", "^".repeat(marked))
+    }
+}

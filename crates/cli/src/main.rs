@@ -3,6 +3,7 @@
 mod base;
 mod commands;
 mod compared;
+mod declarations;
 mod failure;
 mod input;
 mod launch;
@@ -39,6 +40,7 @@ enum Command {
     Link(commands::link::Args),
     Diff(commands::diff::Args),
     Check(commands::check::Args),
+    Plan(commands::plan::Args),
     Pack(commands::pack::Args),
     Devices(commands::devices::Args),
     Run(commands::run::Args),
@@ -53,6 +55,7 @@ fn main() -> ExitCode {
         Command::Link(args) => args.run().map(succeed),
         Command::Diff(args) => args.run(),
         Command::Check(args) => args.run(),
+        Command::Plan(args) => args.run().map(succeed),
         Command::Pack(args) => args.run().map(succeed),
         Command::Devices(args) => args.run().map(succeed),
         Command::Run(args) => args.run().map(succeed),

@@ -51,6 +51,7 @@ mod metadata;
 pub mod names;
 pub mod openmp;
 mod parts;
+pub mod plan;
 pub mod printf;
 mod problem;
 mod projection;

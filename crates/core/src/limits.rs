@@ -53,6 +53,7 @@ pub const FOLLOWED_STEPS: Limit = Limit { max: 4 << 20, counts: "steps through a
 pub const LOADS: Limit = Limit { max: 4096, counts: "distinct loads in a kernel" };
 pub const SIGNATURE_SIZE: Limit = Limit { max: 4 << 20, counts: "bytes of declarations" };
 pub const SIGNATURE_TOKENS: Limit = Limit { max: 2 << 20, counts: "tokens, with macros expanded" };
-pub const SIGNATURE_NESTING: Limit = Limit { max: 64, counts: "levels of nesting in a declaration" };
+pub const SIGNATURE_NESTING: Limit =
+    Limit { max: 64, counts: "levels of nesting in a declaration" };
 /// Past this, further structs are laid out whole, with no members shown.
 pub const SIGNATURE_MEMBERS: Limit = Limit { max: 16_384, counts: "members in a declaration" };

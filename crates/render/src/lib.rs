@@ -15,6 +15,7 @@ pub mod members;
 pub mod metadata;
 pub mod openmp;
 pub mod plain;
+pub mod plan;
 mod projection;
 pub mod report;
 mod saved;

@@ -8,6 +8,7 @@ mod export;
 pub mod link;
 pub mod list;
 pub mod pack;
+pub mod plan;
 pub mod run;
 pub mod show;
 

@@ -16,6 +16,8 @@ mod link_corpus;
 mod links;
 mod loads;
 mod pack;
+mod plan;
+mod plan_compilers;
 mod saved;
 mod selection;
 mod streams;

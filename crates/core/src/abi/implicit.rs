@@ -109,6 +109,11 @@ impl Field {
         self.listed == ALWAYS
     }
 
+    /// Whether LLVM lists it unless the optimiser proves it unused.
+    pub fn is_listed_unoptimised(&self) -> bool {
+        self.is_always_listed() || self.listed.starts_with("Unless")
+    }
+
     /// The kind without `hidden_`.
     pub fn name(&self) -> &'static str {
         self.kind.trim_start_matches("hidden_")

@@ -55,10 +55,14 @@ pub fn c(name: &str, target: Target) -> Option<Type> {
         }
         "sampler_t" | "cl_sampler" => handle(ValueKind::Sampler, CONSTANT),
         "queue_t" => handle(ValueKind::Queue, GLOBAL),
-        "image1d_t" | "image1d_array_t" | "image1d_buffer_t" | "image2d_t" | "image2d_array_t"
-        | "image2d_depth_t" | "image2d_array_depth_t" | "image3d_t" => {
-            handle(ValueKind::Image, CONSTANT)
-        }
+        "image1d_t"
+        | "image1d_array_t"
+        | "image1d_buffer_t"
+        | "image2d_t"
+        | "image2d_array_t"
+        | "image2d_depth_t"
+        | "image2d_array_depth_t"
+        | "image3d_t" => handle(ValueKind::Image, CONSTANT),
         _ => (size_in(C, name).map(|size| Type::integer(size, target)))
             .or_else(|| size_in(HIP_CLASSES, name).map(|size| class(size, size)))
             .or_else(|| vector(name, target.lang))

@@ -41,7 +41,12 @@ impl Function {
             let offset = end.next_multiple_of(of_type.align);
             end = offset + of_type.size;
             limits::SEGMENT_SIZE.check(end.into()).map_err(past_limit)?;
-            fields.push(Field { name: name.clone(), type_name: type_name.clone(), offset, of_type });
+            fields.push(Field {
+                name: name.clone(),
+                type_name: type_name.clone(),
+                offset,
+                of_type,
+            });
         }
         let align = fields.iter().map(|field| field.of_type.align).max().unwrap_or(1);
         let (name, implicit_size) = (self.name.clone(), self.implicit_size);
@@ -105,7 +110,11 @@ fn flatten(
         match of_type.fields.as_deref() {
             Some(inner @ [_, ..]) => flatten(inner, (offset, &path), budget, members)?,
             _ if of_type.size == 0 => {}
-            _ => members.push(Member::new(offset, of_type.size, path, type_name.clone())),
+            _ => {
+                // A union goes back to its start.
+                let place = members.partition_point(|member| member.offset <= offset);
+                members.insert(place, Member::new(offset, of_type.size, path, type_name.clone()));
+            }
         }
     }
     Some(())

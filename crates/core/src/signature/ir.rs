@@ -5,8 +5,8 @@ use alloc::{format, string::String, vec::Vec};
 use super::declared::Function;
 use super::lexer::{Kind, Token};
 use super::parser::{
-    Input, Parsed, ahead, defined, eat, eat_kind, expect, expected, list, nested, next, peek, since,
-    skip, spell,
+    Input, Parsed, ahead, defined, eat, eat_kind, expect, expected, list, nested, next, peek,
+    since, skip, spell,
 };
 use super::record::{Entry, Record};
 use super::types::{GENERIC, Laid, Type};
@@ -197,7 +197,8 @@ fn structure(i: &mut Input, open: &Token, is_packed: bool) -> Parsed<Laid> {
 
 fn unknown(token: &Token) -> Error {
     let name = token.short();
-    let message =
-        format!("unknown type `%{name}`. Paste its line too, as in `%{name} = type {{ i32, ptr }}`");
+    let message = format!(
+        "unknown type `%{name}`. Paste its line too, as in `%{name} = type {{ i32, ptr }}`"
+    );
     Error::new(message, token.span())
 }

@@ -25,8 +25,8 @@ use alloc::{string::String, vec::Vec};
 
 use crate::Member;
 use crate::abi::ValueKind;
-pub use error::Error;
 use declared::Declared;
+pub use error::Error;
 
 /// Whose vector types and empty structs a C declaration means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -44,7 +44,8 @@ pub fn file<'a>(i: &mut Input<'a>) -> Parsed<()> {
                     let twice = name.error("is defined twice. Keep the one that applies");
                     i.state.types.insert(name.text, Err(twice));
                 }
-                last_struct = if keyword.is_among("struct union") { Some(name) } else { last_struct };
+                last_struct =
+                    if keyword.is_among("struct union") { Some(name) } else { last_struct };
             }
             "const" => {
                 skip_to(i, "= ;");
@@ -142,8 +143,10 @@ fn definition(i: &mut Input) -> Laid {
         return expect(i, "=").and_then(|()| any_type(i)?);
     }
     if !is_fixed && integer.is_none() {
-        return Err(name.error("has no fixed layout, since Rust may arrange it freely. \
-            Add #[repr(C)]"));
+        return Err(name.error(
+            "has no fixed layout, since Rust may arrange it freely. \
+            Add #[repr(C)]",
+        ));
     }
     if keyword.text == "enum" {
         return variants(i).map(|()| integer.unwrap_or(Type::scalar(4)));
@@ -210,8 +213,10 @@ fn pointer(i: &mut Input) -> Parsed<Laid> {
     let first = pointee.first().ok_or_else(|| expected(i, "a type"))?;
     let is_slice = first.text == "[" && !pointee.iter().any(|token| token.text == ";");
     Ok(if is_slice || first.is_among("str dyn") {
-        Err(first.error("makes a wide pointer, which has no fixed layout. \
-            Pass a pointer and a length"))
+        Err(first.error(
+            "makes a wide pointer, which has no fixed layout. \
+            Pass a pointer and a length",
+        ))
     } else {
         Ok(Type::pointer(GLOBAL))
     })

@@ -2,7 +2,9 @@
 
 use crate::signature::constant;
 use crate::signature::lexer::{Kind, Token};
-use crate::signature::parser::{Input, Parsed, ahead, eat, expect, list, nested, next, peek, skip, word};
+use crate::signature::parser::{
+    Input, Parsed, ahead, eat, expect, list, nested, next, peek, skip, word,
+};
 use crate::signature::types::{CONSTANT, GENERIC, GLOBAL, LOCAL, Laid, PRIVATE, Type};
 
 const NO_EFFECT: &str = "const volatile restrict __restrict __restrict__ __const __volatile__ \
@@ -46,7 +48,9 @@ impl Attributes {
     pub fn vectorise(&mut self, element: Laid, at: &Token) -> Laid {
         match self.vector.take() {
             Some(Vector::Bytes(bytes)) => Type::vector(bytes, at),
-            Some(Vector::Lanes(lanes)) => Type::vector(lanes.saturating_mul(element?.size.into()), at),
+            Some(Vector::Lanes(lanes)) => {
+                Type::vector(lanes.saturating_mul(element?.size.into()), at)
+            }
             None => element,
         }
     }
@@ -54,7 +58,8 @@ impl Attributes {
     fn qualifier(&mut self, i: &mut Input) -> bool {
         let (token, after) = (peek(i), ahead(i, 1));
         // In HIP, OpenCL's short keywords are ordinary names.
-        let is_keyword = token.text.starts_with("__") || after.kind == Kind::Word || after.text == "*";
+        let is_keyword =
+            token.text.starts_with("__") || after.kind == Kind::Word || after.text == "*";
         match token.text.strip_prefix("__").unwrap_or(token.text) {
             _ if token.is_among(NO_EFFECT) => {}
             _ if !is_keyword => return false,
@@ -113,8 +118,10 @@ impl Attributes {
             "address_space" => self.space = argument(i)?.try_into().ok(),
             "opencl_local" => self.space = Some(LOCAL),
             "mode" | "ms_struct" | "no_unique_address" | "transparent_union" | "matrix_type" => {
-                return Err(name.error("changes layout in a way that Kernarg does not follow. \
-                    Write the type without it"));
+                return Err(name.error(
+                    "changes layout in a way that Kernarg does not follow. \
+                    Write the type without it",
+                ));
             }
             _ if peek(i).text == "(" => skip(i),
             _ => {}

@@ -131,7 +131,7 @@ fn variable<'a>(i: &mut Input<'a>, name: Token<'a>, specifiers: &Specifiers) -> 
     Ok(())
 }
 
-fn typedef<'a>(i: &mut Input<'a>, name: Token<'a>, of: &Specifiers, declarator: Declarator) {
+fn typedef<'a>(i: &mut Input<'a>, name: Token<'a>, of: &Specifiers<'a>, declarator: Declarator) {
     let mut laid = declarator.entry.laid;
     if let (Ok(laid), align @ 1..) = (&mut laid, declarator.attributes.align) {
         laid.align = align;

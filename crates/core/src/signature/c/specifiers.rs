@@ -65,7 +65,10 @@ pub fn specifiers<'a>(i: &mut Input<'a>) -> Parsed<Specifiers<'a>> {
                     nested(i, |i| tagged::specifier(i, &mut it))?;
                 }
             }
-            _ if !has_name && keywords.is_empty() && (token.kind == Kind::Word || token.text == "::") => {
+            _ if !has_name
+                && keywords.is_empty()
+                && (token.kind == Kind::Word || token.text == "::") =>
+            {
                 it.laid = named(i)?;
                 it.spelling = spell(since(i, start));
             }

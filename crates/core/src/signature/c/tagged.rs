@@ -115,8 +115,10 @@ pub fn member(i: &mut Input, record: &mut Record, declarator: Declarator) -> Par
         let room = entry.laid.as_ref().map_or(128, |it| 8 * u64::from(it.size));
         entry.bits = bits.filter(|&bits| bits <= room && attributes.align == 0);
         if entry.bits.is_none() {
-            return Err(colon.error("starts a bit-field that is aligned, or does not fit its \
-                type. Write it as a whole integer"));
+            return Err(colon.error(
+                "starts a bit-field that is aligned, or does not fit its \
+                type. Write it as a whole integer",
+            ));
         }
     }
     if peek(i).is_among("= {") {

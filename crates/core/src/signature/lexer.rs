@@ -51,7 +51,7 @@ impl Token<'_> {
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 type Lexed<T> = Result<T, EmptyError>;
 
-/// The last token is always [`Kind::End`]. Where there are Markdown fences, only their insides count.
+/// The last token is always [`Kind::End`]. With Markdown fences, only their insides count.
 pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token<'_>> {
     let is_fence = |line: &str| line.starts_with("```") && !line[3..].contains("``");
     let mut lines = text.split(LINE_ENDS).map(|line| line.trim_start_matches(is_blank));

@@ -69,7 +69,7 @@ impl Record {
     }
 
     fn packs(&self, member: &Type) -> bool {
-        self.is_packed && (!member.is_class || member.shape == Shape::Array)
+        self.is_packed && (!member.is_class || member.shape != Shape::Other)
     }
 
     fn member_align(&self, entry: &Entry, of_type: &Type, is_packed: bool) -> u32 {
@@ -111,6 +111,7 @@ impl Record {
             (whole.is_scalar, whole.arg_align) = (true, only.arg_align);
             (whole.kind, whole.points_to) = (only.kind.clone(), only.points_to);
         }
+        whole.shape = if self.is_packed { Shape::Packed } else { Shape::Other };
         whole.is_class = self.is_class || types().any(|member| member.is_class);
         whole.depth = types().map(|member| member.depth).max().unwrap_or(0) + 1;
         whole.fields = Some(fields.into());

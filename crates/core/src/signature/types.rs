@@ -65,6 +65,8 @@ pub struct Type {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Array,
+    /// A struct with the `packed` attribute.
+    Packed,
     Other,
 }
 

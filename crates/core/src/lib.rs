@@ -40,6 +40,7 @@ mod descriptor;
 pub mod diff;
 mod dwarf;
 mod elf;
+pub mod host;
 pub mod hostcall;
 pub mod launch;
 mod layout;

@@ -103,7 +103,7 @@ fn name_at(arg: &Arg, place: usize) -> String {
 }
 
 /// `byte 4`, `bytes 4–7`.
-fn span(bytes: &Range<u32>) -> String {
+pub(crate) fn span(bytes: &Range<u32>) -> String {
     match bytes.len() {
         0 | 1 => format!("byte {}", bytes.start),
         _ => format!("bytes {}–{}", bytes.start, bytes.end - 1),

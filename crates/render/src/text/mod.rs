@@ -47,6 +47,17 @@ pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> Strin
     text
 }
 
+/// The diagram and table alone, under a title that is already safe.
+pub(crate) fn of_layout(title: &str, layout: &Layout) -> String {
+    let diagram = Diagram::without_members(layout);
+    let mut text = paragraph(title, BOLD) + &paragraph(&summary(layout), Style::new());
+    text.extend(crate::members::source(layout).map(|source| paragraph(&source, Style::new())));
+    if layout.extent() > 0 {
+        text += &format!("\n{}\n{}", boxes::draw(&diagram), fields::table(&diagram));
+    }
+    text + "\n"
+}
+
 /// A device report from a link, to follow [`of_kernel`].
 pub fn of_report(report: &Report, layout: &Layout) -> String {
     paragraph(&crate::report::sentence(report, layout), Style::new())
@@ -125,7 +136,7 @@ fn style_of(label: &Label) -> Style {
 }
 
 /// Safe text, broken at a space where one is near the end of the line.
-fn paragraph(text: &str, style: Style) -> String {
+pub(crate) fn paragraph(text: &str, style: Style) -> String {
     let mut lines = String::new();
     for mut rest in text.lines() {
         while !rest.is_empty() {

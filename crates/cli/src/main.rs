@@ -5,6 +5,7 @@ mod commands;
 mod compared;
 mod declarations;
 mod failure;
+mod host;
 mod input;
 mod launch;
 mod output;

@@ -8,7 +8,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use kernarg_core::check::{self, Code, Finding, Severity};
 use kernarg_render::findings::{self, Place, Report};
 
+use crate::declarations::Lang;
 use crate::failure::Failure;
+use crate::host::{Holding, Host};
 use crate::input::Input;
 use crate::output;
 use crate::read::{self, Detail, Object};
@@ -24,11 +26,22 @@ use crate::selection::Selection;
 #[command(after_help = "\
 Examples:
   kernarg check kernel.hsaco
+  kernarg check kernel.hsaco --host 'void scale(float *out, int n)'
+  kernarg check kernel.hsaco --host @launcher_args.h
   kernarg check build/*.so --deny warnings --allow over-budget
   kernarg check librocrand.so --target gfx90a --notes")]
 pub struct Args {
     #[arg(required = true, value_name = "INPUT", help = super::INPUT_HELP)]
     inputs: Vec<PathBuf>,
+
+    /// Host code to hold against the kernel: its signature, or a struct that is the whole segment,
+    /// in C, HIP or Rust. @FILE reads it from a file
+    #[arg(long, value_name = "SIGNATURE|STRUCT|@FILE")]
+    host: Option<String>,
+
+    /// Whose vector types the host code means
+    #[arg(long, value_enum, default_value_t, ignore_case = true, requires = "host")]
+    lang: Lang,
 
     /// Exit with 1 on a warning too
     #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
@@ -74,10 +87,11 @@ fn code_parser() -> impl TypedValueParser<Value = Code> {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode, Failure> {
+        let host = self.host.as_deref().map(|host| Host::read(host, self.lang)).transpose()?;
         let mut report = self.report();
         let mut refusal = None;
         for path in &self.inputs {
-            match self.check_input(path, &mut report) {
+            match self.check_input(path, host.as_ref(), &mut report) {
                 Err(failure @ Failure::Input { .. }) => refusal = Some(failure.report()),
                 outcome => outcome?,
             }
@@ -100,15 +114,23 @@ impl Args {
         report
     }
 
-    fn check_input(&self, path: &Path, report: &mut Report<impl Write>) -> Result<(), Failure> {
+    fn check_input(&self, path: &Path, host: Option<&Host>, report: &mut Report<impl Write>) -> Result<(), Failure> {
         let input = Input { warns_of_problems: false, ..Input::open(path)? };
         report.start_input(&input.name).map_err(Failure::Output)?;
-        read::each_object(&input, &self.selection, Detail::Examined, |object| {
-            self.check_object(&object, report)
-        })
+        let mut holding = host.map(|host| host.holding(&input, &self.selection)).transpose()?;
+        let selection = holding.as_ref().map_or(&self.selection, |it| &it.selection).clone();
+        read::each_object(&input, &selection, Detail::Examined, |object| {
+            Self::check_object(&object, holding.as_mut(), report)
+        })?;
+        let drawn = match (holding, self.format) {
+            (Some(holding), Format::Text) => holding.text(),
+            (Some(holding), Format::Markdown) => holding.markdown(),
+            _ => return Ok(()),
+        };
+        report.append(&drawn).map_err(Failure::Output)
     }
 
-    fn check_object(&self, object: &Object, report: &mut Report<impl Write>) -> io::Result<()> {
+    fn check_object(object: &Object, mut holding: Option<&mut Holding>, report: &mut Report<impl Write>) -> io::Result<()> {
         let place =
             Place { object: object.index, target: object.info.target.as_deref(), kernel: None };
         let own = match &object.problem {
@@ -118,7 +140,12 @@ impl Args {
         report.add(&place, own)?;
         object.entries.iter().try_for_each(|entry| {
             let place = Place { kernel: Some((&entry.kernel.name, &entry.demangled)), ..place };
-            report.add(&place, check::findings(&entry.kernel))
+            let of_host = match &mut holding {
+                Some(holding) if !holding.wants(entry) => return Ok(()),
+                Some(holding) => holding.findings(entry)?,
+                None => Vec::new(),
+            };
+            report.add(&place, of_host.into_iter().chain(check::findings(&entry.kernel)))
         })
     }
 }

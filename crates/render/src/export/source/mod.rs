@@ -85,6 +85,7 @@ fn about(kernel: &Kernel, name: &Demangled, target: Option<&str>, with: &Members
         let from = describe::version(layout.projected_from);
         lines.push(format!("A projection from {from}: a real recompile can differ."));
     }
+    lines.extend(crate::members::source(layout));
     lines.extend(with.packing.map(|packing| format!("Packed to {}: {}.", packing.to, packing.why)));
     lines.extend(with.notes.iter().cloned());
     lines.extend(with.warnings.iter().map(|warning| format!("WARNING: {warning}")));

@@ -58,7 +58,8 @@ impl Host {
             held.map_err(|error| self.declarations.failure(&error))?;
         }
         let only = kernels.keys().next().filter(|_| kernels.len() == 1).cloned();
-        let selection = Selection { kernel: only.or(selection.kernel.clone()), ..selection.clone() };
+        let selection =
+            Selection { kernel: only.or(selection.kernel.clone()), ..selection.clone() };
         let (names, (seen, shown)) = (kernels.into_keys().collect(), Default::default());
         Ok(Holding { code: &self.code, selection, names, seen, shown })
     }
@@ -76,10 +77,14 @@ impl Host {
         }
         match (by_function.is_empty(), all.len(), self.code.function_names().last()) {
             (false, ..) => Ok(by_function.into_values().flatten().collect()),
-            (_, 0, _) => Err(input.failure("there is no kernel here to hold the host code against")),
+            (_, 0, _) => {
+                Err(input.failure("there is no kernel here to hold the host code against"))
+            }
             (_, 1, _) => Ok(all),
             (.., Some(name)) => Err(ambiguous(input, &format!("no kernel is called {name}"), &all)),
-            (.., None) => Err(ambiguous(input, "a struct does not say which kernel it is for", &all)),
+            (.., None) => {
+                Err(ambiguous(input, "a struct does not say which kernel it is for", &all))
+            }
         }
     }
 }
@@ -98,7 +103,10 @@ impl Holding<'_> {
         self.names.contains(&entry.kernel.name)
     }
 
-    pub fn findings(&mut self, Entry { kernel, demangled, .. }: &Entry) -> io::Result<Vec<Finding>> {
+    pub fn findings(
+        &mut self,
+        Entry { kernel, demangled, .. }: &Entry,
+    ) -> io::Result<Vec<Finding>> {
         let held = self.code.hold(kernel).map_err(io::Error::other)?;
         // Targets differ in their preload and implicit fields, which host code does not see.
         let mut explicit = Layout::default();

@@ -37,4 +37,3 @@ pub fn text(held: &Held, kernel: &Kernel, name: &str) -> String {
     }
     text::paragraph(&format!("{title}: {verdict}"), anstyle::Style::new())
 }
-

@@ -114,7 +114,12 @@ impl Args {
         report
     }
 
-    fn check_input(&self, path: &Path, host: Option<&Host>, report: &mut Report<impl Write>) -> Result<(), Failure> {
+    fn check_input(
+        &self,
+        path: &Path,
+        host: Option<&Host>,
+        report: &mut Report<impl Write>,
+    ) -> Result<(), Failure> {
         let input = Input { warns_of_problems: false, ..Input::open(path)? };
         report.start_input(&input.name).map_err(Failure::Output)?;
         let mut holding = host.map(|host| host.holding(&input, &self.selection)).transpose()?;
@@ -130,7 +135,11 @@ impl Args {
         report.append(&drawn).map_err(Failure::Output)
     }
 
-    fn check_object(object: &Object, mut holding: Option<&mut Holding>, report: &mut Report<impl Write>) -> io::Result<()> {
+    fn check_object(
+        object: &Object,
+        mut holding: Option<&mut Holding>,
+        report: &mut Report<impl Write>,
+    ) -> io::Result<()> {
         let place =
             Place { object: object.index, target: object.info.target.as_deref(), kernel: None };
         let own = match &object.problem {

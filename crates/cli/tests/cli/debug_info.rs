@@ -94,7 +94,8 @@ fn every_view_has_the_members_and_says_where_they_come_from() {
     assert_eq!(members, [(24, 25), (32, 40), (40, 46)]);
 
     let link = run(&["link", "padded.co"]).ok().stdout;
-    let texts = [run(&["show", "padded.co"]), run(&["show", link.trim()]), pipe(&["show", "-"], json)];
+    let texts =
+        [run(&["show", "padded.co"]), run(&["show", link.trim()]), pipe(&["show", "-"], json)];
     for text in texts.map(|run| run.ok().stdout) {
         assert_80_columns(&text);
         for words in [".dims   short[3]", "inner padding", "struct members come from debug info"] {
@@ -112,7 +113,8 @@ fn the_picture_tiles_a_struct_with_members_and_inner_padding() {
     let text = run(&["show", "padded.co", "--format", "svg"]).ok().stdout;
     let svg = roxmltree::Document::parse(&text).unwrap();
     let cell = |node: roxmltree::Node| {
-        let [offset, size] = ["data-member-offset", "data-member-size"].map(|it| node.attribute(it));
+        let [offset, size] =
+            ["data-member-offset", "data-member-size"].map(|it| node.attribute(it));
         Some(format!("{} {}+{}", node.attribute("data-member").unwrap_or("-"), offset?, size?))
     };
     let cells: Vec<_> = svg.descendants().filter_map(cell).collect();

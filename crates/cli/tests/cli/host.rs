@@ -115,7 +115,10 @@ fn a_struct_argument_may_be_nested_or_spelled_out() {
     assert_eq!(held("padded.co", &around("Params p;")), "");
     let flat = "alignas(8) char mode; double scale; short dims[3];";
     assert_eq!(held("padded.co", &around(flat)), "");
-    assert_eq!(held("padded.co", &around("char mode; double scale; long dims;")), "host-mismatch@24");
+    assert_eq!(
+        held("padded.co", &around("char mode; double scale; long dims;")),
+        "host-mismatch@24"
+    );
 }
 
 #[test]

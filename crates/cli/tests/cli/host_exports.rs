@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use kernarg_core::names::Demangled;
 use kernarg_core::signature::Lang;
 use kernarg_core::{Found, Kernel, Layout, Units, Zstd, host};
-use kernarg_render::export::{File, Language};
+use kernarg_render::export::source::{File, Language};
 
 use crate::corpus;
 use crate::support::fixtures;

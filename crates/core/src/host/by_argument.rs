@@ -14,10 +14,13 @@ pub fn first_difference(function: &Declaration, layout: &Layout) -> Option<Diffe
 
     let namesakes = item::namesakes(&host, &kernel).into_iter();
     let moved = namesakes.filter(|(own, theirs)| own.bytes.start != theirs.bytes.start);
-    let mut differences: Vec<_> = moved.map(|(own, theirs)| Difference::of_pair(own, theirs)).collect();
+    let mut differences: Vec<_> =
+        moved.map(|(own, theirs)| Difference::of_pair(own, theirs)).collect();
     differences.extend((0..host.len().max(kernel.len())).find_map(|place| {
         match (host.get(place), kernel.get(place)) {
-            (Some(own), Some(theirs)) if own.bytes == theirs.bytes => Difference::inside(own, theirs),
+            (Some(own), Some(theirs)) if own.bytes == theirs.bytes => {
+                Difference::inside(own, theirs)
+            }
             (Some(own), Some(theirs)) => Some(Difference::of_pair(own, theirs)),
             (Some(own), None) => Some(Difference::extra(own)),
             (None, theirs) => theirs.map(|it| Difference::missing(it, it.bytes.clone())),

@@ -77,7 +77,8 @@ fn is_array(item: &Item) -> bool {
 /// with its neighbour's bytes.
 fn is_in_place(own: &Item, theirs: &Item, pieces: &[Item]) -> bool {
     let is_same_size = own.bytes.len() == theirs.bytes.len();
-    let is_slot = own.bytes.len() > theirs.bytes.len() && (is_array(own) || !own.members.is_empty());
+    let is_slot =
+        own.bytes.len() > theirs.bytes.len() && (is_array(own) || !own.members.is_empty());
     let is_first_part = own.bytes.len() < theirs.bytes.len()
         && !on(pieces, &theirs.bytes).iter().any(Item::is_filler);
     own.bytes.start == theirs.bytes.start && (is_same_size || is_slot || is_first_part)

@@ -39,7 +39,8 @@ impl Difference {
 
     /// The host leaves `bytes` of the kernel's argument unset.
     pub fn missing(kernel: &Item, bytes: Range<u32>) -> Self {
-        let place = if bytes == kernel.bytes { "there".into() } else { format!("at {}", span(&bytes)) };
+        let place =
+            if bytes == kernel.bytes { "there".into() } else { format!("at {}", span(&bytes)) };
         let account = format!(
             "The kernel reads {} from {}, but the host puts nothing {place}. \
              The kernel will read bytes that nobody set.",
@@ -95,7 +96,9 @@ fn known_cause(host: &Item, kernel: &Item) -> &'static str {
     let sizes = [host.bytes.len(), kernel.bytes.len()];
     if types().any(is_wide) && !(kernel.bytes.start | kernel.bytes.end).is_multiple_of(16) {
         "x86-64 aligns a 128-bit integer to 16 bytes, where LLVM IR for AMDGPU may align it to 8. "
-    } else if host.type_name.ends_with('3') && [[3, 4], [4, 3]].iter().any(|[a, b]| sizes[0] * a == sizes[1] * b) {
+    } else if host.type_name.ends_with('3')
+        && [[3, 4], [4, 3]].iter().any(|[a, b]| sizes[0] * a == sizes[1] * b)
+    {
         "A vector of three takes the room of three elements in HIP, and of four in OpenCL. "
     } else {
         ""

@@ -6,6 +6,7 @@ use kernarg_core::{GapKind, What};
 
 use crate::diagram::Diagram;
 use crate::markdown::{code, text};
+use crate::members::{self, Inner};
 use crate::plain::{fit_middle, hex};
 use crate::{describe, markdown};
 
@@ -45,7 +46,11 @@ pub fn comment(side: &Side, url: Option<&str>) -> String {
 
 /// A column that is empty throughout is left out.
 fn table(diagram: &Diagram) -> String {
-    let rows: Vec<_> = (0..diagram.parts.len()).map(|part| row(diagram, part)).collect();
+    let mut rows = Vec::new();
+    for (index, part) in diagram.parts.iter().enumerate() {
+        rows.push(row(diagram, index));
+        rows.extend(members::of_part(diagram.layout, part).into_iter().map(inner_row));
+    }
     let used: Vec<usize> = (0..COLUMNS.len())
         .filter(|&column| rows.iter().any(|row| !row[column].is_empty()))
         .collect();
@@ -55,6 +60,14 @@ fn table(diagram: &Diagram) -> String {
         format!("| {} |", cells.join(" | "))
     };
     head.iter().chain(&rows).map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn inner_row(Inner { bytes, name, type_name }: Inner) -> [String; COLUMNS.len()] {
+    let kind = if name.is_some() { "member" } else { "*inner padding*" };
+    let name = name.map(|name| format!(".{name}")).unwrap_or_default();
+    let [name, type_name] = [name, type_name].map(|text| code(&fit_middle(&text, 120)));
+    let (offset, size) = (bytes.start.to_string(), bytes.len().to_string());
+    [offset, hex(bytes.start), size, name, type_name, kind.into(), String::new()]
 }
 
 fn row(diagram: &Diagram, index: usize) -> [String; COLUMNS.len()] {

@@ -6,7 +6,7 @@ use crate::abi::{Abi, ValueKind};
 use crate::check::{self, Reordering};
 use crate::parts::SIZE_GRANULE;
 use crate::signature::{self, Declaration, Error, Lang, Param, Side, Source};
-use crate::{Arg, Kernel, Layout};
+use crate::{Arg, Kernel, Layout, Preload};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -132,6 +132,8 @@ fn layout(declaration: &Declaration, version: u8, block_size: u32) -> Layout {
         declared_size: Some(segment_size(declaration.size, block_size)),
         align: Some(declaration.align.max(least_align)),
         args,
+        // Compilers preload only when asked to.
+        preload: Some(Preload::NONE),
         ..Layout::default()
     }
 }

@@ -20,9 +20,10 @@ fn plan(text: &str) -> String {
 fn pasted_text_gives_the_same_as_clean_text() {
     for text in [
         "k(char, float*, int)",
+        "\u{1b}[1;32mvoid\u{1b}[0m k(char, float*, int)",
         "\u{feff}void k(char a, // why\r\n float *b,\u{a0}/* n */ int c);\r\n",
         "Why's this wrong?\n```cpp\nvoid k(char a, float *b, int c) {\n```\nThanks!",
-        "extern “C” __global__ void __launch_bounds__(64, 2) k(bool local, Unknown *, int n = 1) {}",
+        "extern “C” __global__ void __launch_bounds__(64, 2) k(bool local, Foo *, int n = 1) {}",
         "#ifndef H\n#define H\n#include <a.h>\n#define R \\\n __restrict__\n#ifdef __cplusplus\n\
          extern \"C\" {\n#endif\nvoid k(char a, float *R b, std::uint32_t c);\n}\n#endif",
         "namespace n { template <class T> T f(T x) { return x; } struct P { P() : a{0} {} int a;\n\
@@ -30,7 +31,7 @@ fn pasted_text_gives_the_same_as_clean_text() {
          #endif\n} } int main() { k<<<1, 1>>>('}', 0, {}); }",
         "#[unsafe(no_mangle)] pub extern \"gpu-kernel\" fn k<'a>(a: u8, b: &'a f32, c: P) {}\n\
          #[repr(C)] struct P { x: [u16; 2], y: [u32; 0] } impl P { fn new() {} }",
-        "%s = type { i16, i8 }\n+define amdgpu_kernel void @k(i1 zeroext %a, i8 addrspace(1)* align 64\
+        "%s = type { i16, i8 }\n+define amdgpu_kernel void @k(i1 zeroext, i8 addrspace(1)* align 64\
          , ptr addrspace(4) byref(%s) align 4 %c) #0 { ; why",
     ] {
         assert_eq!(plan(text), "0+1 8+8 16+4 =20", "{text}");

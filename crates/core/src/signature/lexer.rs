@@ -94,12 +94,13 @@ fn is_blank(c: char) -> bool {
     is_invisible || c.is_whitespace() && !LINE_ENDS.contains(&c)
 }
 
-/// Blanks, a comment, a spliced line end or the backticks of inline code.
+/// Blanks, a comment, a colour code, a spliced line end or the backticks of inline code.
 fn filler(rest: &mut &str, dialect: Dialect) -> Lexed<()> {
     let line_comment = if dialect == Dialect::Ir { ";" } else { "//" };
     alt((
         take_while(1.., |c| is_blank(c) || c == '`').void(),
         (line_comment, take_till(0.., LINE_ENDS)).void(),
+        ("\u{1b}[", take_while(0.., ('0'..='9', ';')), any).void(),
         ("/*", take_until(0.., "*/"), "*/").void(),
         ('\\', take_while(0.., is_blank), alt(("\r\n", "\n", "\r"))).void(),
     ))

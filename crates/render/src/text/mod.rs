@@ -71,7 +71,8 @@ fn heading(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
     }
     text.extend(crate::openmp::origin(kernel).map(|origin| paragraph(&origin, Style::new())));
     let version = describe::version(kernel.layout.version);
-    let origin = format!("Code object {version} for {}", safe(&targets.join(", ")));
+    let joint = if targets.is_empty() { "" } else { " for " };
+    let origin = format!("Code object {version}{joint}{}", safe(&targets.join(", ")));
     text + &paragraph(&origin, Style::new()) + &paragraph(&summary(&kernel.layout), Style::new())
 }
 

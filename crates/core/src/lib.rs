@@ -60,6 +60,7 @@ pub mod signature;
 mod source;
 mod tally;
 pub mod target;
+pub mod text;
 pub mod typed;
 
 pub use code_object::{CodeObject, Listing, ObjectInfo};

@@ -36,6 +36,7 @@ pub mod check;
 mod code_object;
 pub mod confirm;
 mod container;
+pub mod decode;
 mod descriptor;
 pub mod diff;
 mod dwarf;

@@ -126,7 +126,7 @@ fn swapped_names_from_debug_info_break_nothing() {
     let json = run(&["show", "padded.co", "--format", "json"]).ok().stdout;
     let swapped = json.replace("\"flag\"", "\"?\"").replace("\"m\"", "\"flag\"");
     let changes = pipe(&["diff", "padded.co", "-", "--format", "json"], swapped).json();
-    assert_eq!(column(items(&changes, "changes"), "class"), "harmless, harmless");
+    assert_eq!(column(items(&changes, "changes"), "class"), "harmless");
 }
 
 #[test]

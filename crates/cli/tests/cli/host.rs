@@ -88,7 +88,7 @@ fn a_struct_is_compared_by_bytes() {
             ("void *out; long x; int n; double scale;", "host-mismatch@8"),
             ("void *a; int b, c; long d; double e;", "host-mismatch@16"),
             ("void *a; int b, c; short d; double e;", "host-mismatch@16"),
-            ("void *a; int b, c, d; float e, f;", "host-mismatch@24 host-too-small@28"),
+            ("void *a; int b, c, d; float e, f;", "host-mismatch@24"),
             ("int out, _pad, x, y, n; double scale;", "host-mismatch@0"),
             ("void *out; int x, y, n;", "host-mismatch@24 host-too-small@24"),
         ],
@@ -147,8 +147,8 @@ fn the_signature_picks_its_kernel() {
     check(&["struct A { int n; };"]).refuses(&["which kernel", "-k"]);
     check(&["struct A { int n; };", "-k", "f(int)"]).ok();
     check(&["void g(Missing m)"]).refuses(&["Missing", "^"]);
-    check(&["// nothing"]).refuses(&["no function and no struct"]);
-    check(&["@missing.h"]).refuses(&["missing.h"]);
+    run(&["check", "padded.co", "--host", "// nothing"]).refuses(&["no function and no struct"]);
+    run(&["check", "padded.co", "--host", "@missing.h"]).refuses(&["missing.h"]);
 }
 
 #[test]

@@ -29,10 +29,15 @@ pub fn bytes(arg: &Arg) -> Range<u32> {
 /// The kernel's fields that have bytes, in the metadata's order.
 pub fn of_layout(layout: &Layout) -> Vec<Item<'_>> {
     let mut places = 0..;
-    let mut items = Vec::new();
+    let (mut items, mut listed) = (Vec::new(), HashMap::new());
     for arg in &layout.args {
         let place = if arg.kind.is_implicit() { None } else { places.next() };
-        let name = place.map_or_else(|| Some(arg.kind.name().into()), |_| arg.name.clone());
+        let mut name = place.map_or_else(|| Some(arg.kind.name().into()), |_| arg.name.clone());
+        // Exported structs number an implicit field that is listed again.
+        let times = listed.entry(arg.kind.name()).and_modify(|times| *times += 1).or_insert(1);
+        if arg.kind.hidden().is_some() && *times > 1 {
+            name = name.map(|name| format!("{name}_{times}"));
+        }
         items.extend((arg.size > 0).then(|| Item {
             bytes: bytes(arg),
             is_named: name.is_some(),

@@ -28,7 +28,11 @@ pub struct Held {
 }
 
 /// Host code that declares a function or a struct.
-pub struct HostCode(Source);
+pub struct HostCode {
+    source: Source,
+    /// The struct, if the text ends by declaring one with no body: C has no other of 0 bytes.
+    bodiless: Option<Declaration>,
+}
 
 /// [`HostCode::parse`], then [`HostCode::hold`].
 pub fn hold(text: &str, kernel: &Kernel, lang: Lang) -> Result<Held, Error> {
@@ -37,7 +41,7 @@ pub fn hold(text: &str, kernel: &Kernel, lang: Lang) -> Result<Held, Error> {
 
 impl HostCode {
     pub fn parse(text: &str, lang: Lang) -> Result<Self, Error> {
-        let code = Self(signature::parse(text, lang)?);
+        let code = Self { source: signature::parse(text, lang)?, bodiless: bodiless_struct(text) };
         if code.function_names().is_empty() {
             code.bare_struct()?;
         }
@@ -46,7 +50,7 @@ impl HostCode {
 
     /// The kernels that it declares. A bare struct names none.
     pub fn function_names(&self) -> Vec<&str> {
-        self.0.kernel_names()
+        self.source.kernel_names()
     }
 
     /// The declared function that has this kernel's name, scope and template arguments aside.
@@ -59,7 +63,7 @@ impl HostCode {
     /// Takes the function with the kernel's name, else the last function, else the last struct.
     pub fn hold(&self, kernel: &Kernel) -> Result<Held, Error> {
         let wanted = self.function_for(&kernel.name, &Demangled::new(&kernel.name));
-        let function = self.0.function(wanted, Side::Host)?;
+        let function = self.source.function(wanted, Side::Host)?;
         let is_struct = function.is_none();
         let declared = function.map_or_else(|| self.bare_struct(), Ok)?;
         let (host, layout) = (as_kernel(&declared, kernel)?, &kernel.layout);
@@ -81,8 +85,15 @@ impl HostCode {
     fn bare_struct(&self) -> Result<Declaration, Error> {
         const NOTHING: &str = "this declares no function and no struct. Give a signature such as \
             `void k(float *out, int n)`, or a struct that is the whole segment";
-        self.0.last_struct(Side::Host)?.ok_or_else(|| Error::new(NOTHING, 0..0))
+        let last = self.source.last_struct(Side::Host)?.or_else(|| self.bodiless.clone());
+        last.ok_or_else(|| Error::new(NOTHING, 0..0))
     }
+}
+
+fn bodiless_struct(text: &str) -> Option<Declaration> {
+    let mut words = text.trim_end().strip_suffix(';')?.split_whitespace().rev();
+    let name = words.next().filter(|_| words.next() == Some("struct"))?;
+    Some(Declaration { name: name.into(), align: 1, ..Declaration::default() })
 }
 
 fn as_kernel(declared: &Declaration, kernel: &Kernel) -> Result<Kernel, Error> {

@@ -1,4 +1,4 @@
-//! Flattens a struct to its leaves. It gives all of them or none: a lost one would pass for padding.
+//! Flattens a struct to its leaves, all or none: a lost one would pass for padding.
 
 use alloc::{format, string::String, vec::Vec};
 

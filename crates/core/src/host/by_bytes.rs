@@ -1,4 +1,4 @@
-//! A struct that is the whole segment must set the bytes of every argument, however it divides them.
+//! A struct that is the whole segment must set every argument's bytes, however it divides them.
 
 use alloc::vec::Vec;
 use core::ops::Range;

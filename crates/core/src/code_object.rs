@@ -17,9 +17,9 @@ pub struct ObjectInfo {
     pub target: Option<String>,
     pub version: Option<u8>,
     pub bundle_id: Option<String>,
-    /// The archive member that holds it.
+    /// The path to it through folders and archives.
     pub member: Option<String>,
-    /// Where it starts in the file, or where the compressed bundle that holds it does.
+    /// Where it starts in the file or zip member, or where its compressed bundle does.
     pub offset: u64,
 }
 
@@ -55,6 +55,8 @@ pub struct CodeObject<'a> {
     body: Body<'a>,
     /// Whether offsets in `body` count in the expanded bytes of a compressed bundle.
     expanded: bool,
+    /// What Triton's side files say of it.
+    pub(crate) beside: &'a [String],
 }
 
 enum Body<'a> {
@@ -85,7 +87,7 @@ impl<'a> CodeObject<'a> {
             Ok(_) => Body::Elf(elf),
             Err(foreign) => Body::Unreadable(window.problem(Cause::Foreign(foreign))),
         };
-        Self { info, body, expanded }
+        Self { info, body, expanded, beside: &[] }
     }
 
     pub(crate) fn of_assembly(module: &'a Module, mut info: ObjectInfo) -> Self {
@@ -96,12 +98,12 @@ impl<'a> CodeObject<'a> {
         let metadata::Header { triple, version } = header.unwrap_or_default();
         info.target = module.target.clone().or_else(|| target::in_triple(&triple?));
         info.version = module.version.or(version);
-        Self { info, body: Body::Assembly(module), expanded: false }
+        Self { info, body: Body::Assembly(module), expanded: false, beside: &[] }
     }
 
     pub(crate) fn unreadable(problem: Problem, mut info: ObjectInfo, expanded: bool) -> Self {
         info.target = info.bundle_id.as_deref().and_then(target::in_triple);
-        Self { info, body: Body::Unreadable(problem), expanded }
+        Self { info, body: Body::Unreadable(problem), expanded, beside: &[] }
     }
 
     /// Reads the notes and nothing else, so no layout knows its preload yet.
@@ -111,6 +113,9 @@ impl<'a> CodeObject<'a> {
             metadata::read_kernels(Cursor::new(bytes, offset), self.info.version, &mut listing)
         });
         listing.problem = read.err().map(|problem| self.in_file(problem));
+        if !self.beside.is_empty() {
+            listing.kernels.iter_mut().for_each(|kernel| crate::triton::label(kernel, self.beside));
+        }
         listing
     }
 

@@ -62,6 +62,7 @@ mod source;
 mod tally;
 pub mod target;
 pub mod text;
+pub mod triton;
 pub mod typed;
 
 pub use code_object::{CodeObject, Listing, ObjectInfo};

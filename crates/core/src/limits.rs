@@ -26,6 +26,12 @@ pub const METADATA_NESTING: Limit = Limit { max: 64, counts: "levels of nesting 
 pub const CONTAINER_NESTING: Limit = Limit { max: 8, counts: "levels of nested containers" };
 pub const BUNDLE_ENTRIES: Limit = Limit { max: 65_536, counts: "entries in a bundle" };
 pub const EXPANDED_SIZE: Limit = Limit { max: 2_000 << 20, counts: "bytes in an expanded bundle" };
+pub const ARCHIVE_MEMBERS: Limit = Limit { max: 1 << 20, counts: "members in an archive" };
+pub const MEMBER_SIZE: Limit = Limit { max: 2_000 << 20, counts: "bytes in a zip member" };
+pub const KPACK_TABLE: Limit = Limit { max: 256 << 20, counts: "bytes in a kpack's contents" };
+pub const KPACK_KEY: Limit = Limit { max: 4096, counts: "bytes in a kpack entry's name" };
+/// A larger file gives no names.
+pub const SIDE_FILE: Limit = Limit { max: 64 << 20, counts: "bytes in a file of Triton's cache" };
 pub const TABLE_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes in one part of a code object" };
 pub const DEBUG_SECTION: Limit = Limit { max: 512 << 20, counts: "bytes in a debug section" };
 pub const DEBUG_NESTING: Limit = Limit { max: 64, counts: "levels of nesting in a debug type" };

@@ -1,6 +1,6 @@
 //! What can be wrong with an input, in words that name the cause and the next step.
 
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
 use core::fmt;
 
 /// Why a code object or container gives no kernels, or not all of them.
@@ -115,13 +115,8 @@ pub enum Foreign {
          Build for the amdgcn-amd-amdhsa triple"
     )]
     NotHsa,
-    #[error(
-        "its kernels were moved to a kpack archive ({0}), which Kernarg cannot read. \
-         Open a build that was not split, or a code object taken out of that archive"
-    )]
-    MovedToKpack(String),
-    #[error("it is a kpack archive, which Kernarg cannot read. Open a code object taken out of it")]
-    Kpack,
+    #[error("its kernels were moved to a kpack archive. Open {}", archives(paths))]
+    MovedToKpack { library: String, paths: Vec<String> },
     #[error("it is a thin archive, which only names its members. Open those files")]
     ThinArchive,
     #[error("it is a {0} file. Unpack it, and open the binary inside")]
@@ -131,4 +126,13 @@ pub enum Foreign {
          Open the compiler's whole -S output (in Compiler Explorer, turn the directives filter off)"
     )]
     BareAssembly,
+}
+
+fn archives(paths: &[String]) -> String {
+    if paths.is_empty() {
+        return "the .kpack file that was installed with it".into();
+    }
+    let names = paths.join(" or ");
+    let any = if names.contains("@GFXARCH@") { ", with your target for @GFXARCH@" } else { "" };
+    alloc::format!("{names} (from the library's folder){any}")
 }

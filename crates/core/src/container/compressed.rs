@@ -102,6 +102,18 @@ impl Header {
         Ok(Self { is_zstd: method == 1, size, total_size, expanded_size })
     }
 
+    /// For a bare zstd frame. An `expanded_size` of 0 leaves it to the frame to say.
+    pub fn of_frame(frame: Window, mut expanded_size: u64) -> Result<Self, Problem> {
+        if expanded_size == 0 {
+            let mut decoder = FrameDecoder::new();
+            let header = decoder.reset(&frame.take(32).bytes()?[..]);
+            header.map_err(|error| does_not_expand(frame, &error.to_string()))?;
+            expanded_size = decoder.content_size();
+        }
+        limits::EXPANDED_SIZE.check(expanded_size).map_err(|cause| frame.problem(cause))?;
+        Ok(Self { is_zstd: true, size: 0, total_size: frame.size, expanded_size })
+    }
+
     pub fn expand(self, bundle: Window, zstd: &mut dyn Zstd) -> Result<Vec<u8>, Problem> {
         let stream = bundle.take(self.total_size).skip(self.size);
         let mut expanded = Vec::new();
@@ -154,10 +166,19 @@ fn zstd_frame_size(frame: Window) -> Result<u64, Problem> {
     }
 }
 
-/// Inflates into `sink`, and gives the number of bytes that the stream took.
 fn expand_zlib(stream: Window, most: u64, sink: &mut dyn FnMut(&[u8])) -> Result<u64, Problem> {
+    inflate_into(stream, DataFormat::Zlib, most, sink)
+}
+
+/// Inflates into `sink`, and gives the number of bytes that the stream took.
+pub(super) fn inflate_into(
+    stream: Window,
+    format: DataFormat,
+    most: u64,
+    sink: &mut dyn FnMut(&[u8]),
+) -> Result<u64, Problem> {
     const CHUNK: usize = 64 << 10;
-    let mut state = InflateState::new_boxed(DataFormat::Zlib);
+    let mut state = InflateState::new_boxed(format);
     let mut output = vec![0; CHUNK];
     let (mut consumed, mut produced) = (0, 0);
     loop {

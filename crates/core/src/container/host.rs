@@ -8,8 +8,7 @@ use object::read::archive::ArchiveFile;
 use object::read::{ReadCache, ReadCacheOps};
 use object::{Object, ObjectSection};
 
-use super::bundle;
-use crate::metadata::msgpack::Cursor;
+use super::{bundle, kpack};
 use crate::source::{Window, le};
 use crate::{Cause, Foreign, Problem};
 
@@ -26,9 +25,7 @@ pub(super) fn identify(head: &[u8]) -> Option<Foreign> {
         [0x7f, b'E', b'L', b'F', ..] if le(head, 18, 2) == EM_CUDA => Foreign::Nvidia,
         // 32-bit objects are for R600, which only Mesa drives.
         [0x7f, b'E', b'L', b'F', 1, ..] if le(head, 18, 2) == EM_AMDGPU => Foreign::Mesa,
-        [b'K', b'P', b'A', b'K', ..] => Foreign::Kpack,
         _ if head.starts_with(b"!<thin>\n") => Foreign::ThinArchive,
-        [b'P', b'K', 3, 4, ..] => package("zip"),
         [0x1f, 0x8b, 8, ..] => package("gzip"),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => package("zstd"),
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => package("xz"),
@@ -78,7 +75,7 @@ impl Host {
                     host.foreign.push(Foreign::Nvidia)
                 }
                 b".rocm_kpack_ref" | b".kpackrf" => {
-                    host.foreign.push(kpack_reference(file.skip(offset).take(size)))
+                    host.foreign.push(kpack::reference(file.skip(offset).take(size)))
                 }
                 name => host.foreign.extend(
                     name.strip_prefix(bundle::MAGIC)
@@ -98,20 +95,6 @@ fn bundled_section(id: &[u8], section: Window) -> Option<Foreign> {
         return Some(Foreign::Sycl(String::from_utf8_lossy(id).into()));
     }
     identify(&section.take(20).bytes().ok()?)
-}
-
-fn kpack_reference(section: Window) -> Foreign {
-    let mut paths: Vec<String> = Vec::new();
-    if let Ok(bytes) = section.take(64 << 10).bytes() {
-        // The paths only improve the message, so as many as can be read will do.
-        let _ = Cursor::new(&bytes, 0).map(|key, value| match key {
-            b"kpack_search_paths" => {
-                value.array(|path| path.text().map(|path| paths.push(path.into())))
-            }
-            _ => value.skip(),
-        });
-    }
-    Foreign::MovedToKpack(if paths.is_empty() { "not named".into() } else { paths.join(", ") })
 }
 
 /// The members of a static archive, by name, and what stopped the list if it is not whole.

@@ -6,10 +6,13 @@
 mod bundle;
 mod compressed;
 mod host;
+mod kpack;
+mod member;
 mod offload;
 mod scan;
 mod search;
 mod unit;
+mod zip;
 
 pub use compressed::{Ruzstd, Zstd};
 pub use scan::Units;

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::host::{self, Host};
 use super::search::{self, Format, HEAD_SIZE, Search};
 use super::unit::{Payload, Unit};
-use super::{Entry, bundle, compressed, offload};
+use super::{Entry, bundle, compressed, kpack, member, offload, zip};
 use crate::elf::Elf;
 use crate::source::Window;
 use crate::{Cause, Foreign, Problem, Source, limits};
@@ -17,14 +17,20 @@ pub struct Units<'a> {
     tasks: Vec<(Task<'a>, Place)>,
     /// The file itself, until something is found in it: it may yet be assembly.
     maybe_text: Option<Window<'a>>,
+    /// What is left of the zip member that was expanded last.
+    of_member: vec::IntoIter<Unit>,
+    /// Inside a zip member, how much more may be expanded.
+    pub(super) allowance: Option<u64>,
 }
 
 /// What the enclosing containers say about a task's bytes.
 #[derive(Clone, Default)]
-struct Place {
-    member: Option<String>,
+pub(super) struct Place {
+    pub member: Option<String>,
     bundle_id: Option<String>,
     depth: u64,
+    /// Whether a kpack archive lies in the same zip file, and so is read in its turn.
+    pub has_kpack: bool,
 }
 
 enum Task<'a> {
@@ -32,6 +38,7 @@ enum Task<'a> {
     File(Window<'a>),
     /// A container's entry, which should be device code.
     Image(Window<'a>),
+    Zipped(Window<'a>, zip::Member),
     Region(Region<'a>),
     Yield(Window<'a>, Payload),
 }
@@ -49,10 +56,16 @@ type Steps<'a> = Vec<(Task<'a>, Place)>;
 
 impl<'a> Units<'a> {
     pub fn new(source: &'a dyn Source) -> Self {
+        Self::of_member(source, &Place::default(), None)
+    }
+
+    pub(super) fn of_member(source: &'a dyn Source, zip: &Place, allowance: Option<u64>) -> Self {
         let file = Window::whole(source);
         Self {
-            tasks: vec![(Task::File(file), Place::default())],
+            tasks: vec![(Task::File(file), Place { member: None, ..zip.clone() })],
             maybe_text: (file.size > 0).then_some(file),
+            of_member: vec::IntoIter::default(),
+            allowance,
         }
     }
 
@@ -61,6 +74,7 @@ impl<'a> Units<'a> {
         Self {
             tasks: vec![(Task::Image(Window::whole(source)), Place::default())],
             maybe_text: None,
+            ..Self::new(source)
         }
     }
 }
@@ -69,11 +83,23 @@ impl Iterator for Units<'_> {
     type Item = Unit;
 
     fn next(&mut self) -> Option<Unit> {
-        while let Some((task, place)) = self.tasks.pop() {
+        while self.of_member.len() == 0 {
+            let Some((task, mut place)) = self.tasks.pop() else { break };
             let (window, steps) = match task {
                 Task::Yield(window, payload) => {
                     self.maybe_text = None;
                     return Some(Unit::new(window, payload, place.bundle_id, place.member));
+                }
+                Task::Zipped(zip, member) => {
+                    self.maybe_text = None;
+                    let source = Window::whole(zip.source);
+                    let units = member::units(source, &member, &place, &mut self.allowance);
+                    place.member =
+                        Some(member::joined(place.member.as_deref(), Some(&member.name)));
+                    (
+                        zip,
+                        units.map(|units| self.of_member = units.into_iter()).map(|()| Vec::new()),
+                    )
                 }
                 Task::File(file) => (file, open_file(file, &place)),
                 Task::Image(image) => (image, open_image(image, &place)),
@@ -82,7 +108,8 @@ impl Iterator for Units<'_> {
             let steps = steps.unwrap_or_else(|problem| vec![(damaged(window, problem), place)]);
             self.tasks.extend(steps.into_iter().rev());
         }
-        self.maybe_text.take().map(|file| Unit::new(file, Payload::Text, None, None))
+        let text = |file| Unit::new(file, Payload::Text, None, None);
+        self.of_member.next().or_else(|| self.maybe_text.take().map(text))
     }
 }
 
@@ -103,6 +130,13 @@ fn open_file<'a>(file: Window<'a>, place: &Place) -> Result<Steps<'a>, Problem> 
     let head = file.take(HEAD_SIZE).bytes()?;
     if head.starts_with(b"!<arch>\n") {
         return open_archive(file, &place.deeper(file)?);
+    }
+    if head.starts_with(zip::MAGIC) {
+        return open_zip(file, place.deeper(file)?);
+    }
+    // A version follows the magic, so text that starts with these letters is not taken for one.
+    if head.starts_with(kpack::MAGIC) && head.get(7).is_none_or(|&byte| byte == 0) {
+        return open_kpack(file, &place.deeper(file)?);
     }
     let region = |range, takes_damaged, packed| {
         Task::Region(Region { file, range, search: Search::new(takes_damaged), packed })
@@ -150,6 +184,24 @@ fn open_archive<'a>(archive: Window<'a>, place: &Place) -> Result<Steps<'a>, Pro
         .map(open)
         .chain(problem.map(|problem| (damaged(archive, problem), place.clone())))
         .collect())
+}
+
+fn open_zip(file: Window, mut place: Place) -> Result<Steps, Problem> {
+    let members = zip::members(file)?;
+    place.has_kpack |= members.iter().any(|member| member.name.ends_with(".kpack"));
+    Ok(members.into_iter().map(|member| (Task::Zipped(file, member), place.clone())).collect())
+}
+
+fn open_kpack<'a>(file: Window<'a>, place: &Place) -> Result<Steps<'a>, Problem> {
+    let open = |kpack::Packed { key, image }| {
+        let task = match image {
+            Ok((frame, Some(header))) => Task::Yield(frame, Payload::Compressed(header)),
+            Ok((image, None)) => Task::Image(image),
+            Err(problem) => damaged(file, problem),
+        };
+        (task, Place { member: Some(key), ..place.clone() })
+    };
+    Ok(kpack::entries(file)?.into_iter().map(open).collect())
 }
 
 fn open_image<'a>(image: Window<'a>, place: &Place) -> Result<Steps<'a>, Problem> {

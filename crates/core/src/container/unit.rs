@@ -2,6 +2,7 @@
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
+use super::member::Within;
 use super::{Units, Zstd, compressed};
 use crate::assembly::{self, Module};
 use crate::source::Window;
@@ -10,11 +11,14 @@ use crate::{Cause, CodeObject, Foreign, ObjectInfo, Problem, Source, limits};
 /// A handle to part of a file. It borrows nothing, so it can be kept or sent to another thread.
 #[derive(Clone, Debug)]
 pub struct Unit {
-    offset: u64,
-    size: u64,
-    payload: Payload,
-    bundle_id: Option<String>,
-    member: Option<String>,
+    pub(super) offset: u64,
+    pub(super) size: u64,
+    pub(super) payload: Payload,
+    pub(super) bundle_id: Option<String>,
+    pub(super) member: Option<String>,
+    pub(super) within: Within,
+    /// What Triton's side files say of it.
+    pub(super) beside: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,16 +57,25 @@ impl Unit {
         bundle_id: Option<String>,
         member: Option<String>,
     ) -> Self {
-        Self { offset: window.start, size: window.size, payload, bundle_id, member }
+        let (within, beside) = Default::default();
+        Self { offset: window.start, size: window.size, payload, bundle_id, member, within, beside }
     }
 
     /// Where the unit starts in the file, as a measure of progress.
     pub fn offset(&self) -> u64 {
-        self.offset
+        self.within.packings.first().map_or(self.offset, |packing| packing.start)
     }
 
     /// `source` is the one that this unit was found in.
     pub fn open(&self, source: &dyn Source, zstd: &mut dyn Zstd) -> Opened {
+        let mut unit = self.clone();
+        if let Err(problem) = unit.within.restore(source) {
+            unit.payload = Payload::Damaged(problem);
+        }
+        unit.expand(unit.within.source(source), zstd)
+    }
+
+    fn expand(&self, source: &dyn Source, zstd: &mut dyn Zstd) -> Opened {
         let window = self.window(source);
         let held = match self.payload {
             Payload::Compressed(header) => {
@@ -114,10 +127,18 @@ impl Opened {
         source: &'a dyn Source,
     ) -> Box<dyn Iterator<Item = Found<'a>> + 'a> {
         let unit = &self.unit;
-        match &self.held {
-            Held::Nothing => {
-                Box::new(core::iter::once(unit.clone().found(source, unit.info(), false)))
+        let label = |mut found: Found<'a>| {
+            if let Found::Object(object) = &mut found {
+                object.beside = &unit.beside;
             }
+            found
+        };
+        match &self.held {
+            Held::Nothing => Box::new(core::iter::once(label(unit.clone().found(
+                unit.within.source(source),
+                unit.info(),
+                false,
+            )))),
             Held::Expanded(bytes) => Box::new(Units::of_expanded(bytes).map(move |inner| {
                 let info = ObjectInfo { bundle_id: inner.bundle_id.clone(), ..unit.info() };
                 inner.found(bytes, info, true)

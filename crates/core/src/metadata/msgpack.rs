@@ -194,14 +194,17 @@ impl<'a> Cursor<'a> {
 
     /// A size or offset. Too large a one saturates, to be refused by a limit.
     pub fn number(&mut self) -> Result<u32, Problem> {
+        Ok(u32::try_from(self.wide_number()?).unwrap_or(u32::MAX))
+    }
+
+    pub fn wide_number(&mut self) -> Result<u64, Problem> {
         let start = self.position;
         let number = match self.token()? {
             Token::Number(number) => Some(number),
             Token::Text(text) => str::from_utf8(text).ok().and_then(parse_integer),
             _ => None,
         };
-        let number = number.ok_or_else(|| self.unexpected(start, "a whole number"))?;
-        Ok(u32::try_from(number).unwrap_or(u32::MAX))
+        number.ok_or_else(|| self.unexpected(start, "a whole number"))
     }
 }
 

@@ -20,10 +20,15 @@ fn foreign_code_is_named() {
         (fixture("nvidia-host.o"), Foreign::Nvidia),
         (cubin, Foreign::Nvidia),
         (fixture("amdpal.s"), Foreign::Pal),
-        (fixture("kpack-host.o"), Foreign::MovedToKpack("demo_@GFXARCH@.kpack".into())),
-        (b"KPAK\x01\0\0\0".into(), Foreign::Kpack),
+        (
+            fixture("kpack-host.o"),
+            Foreign::MovedToKpack {
+                library: "demo".into(),
+                paths: vec!["demo_@GFXARCH@.kpack".into()],
+            },
+        ),
         (b"!<thin>\n".into(), Foreign::ThinArchive),
-        (b"PK\x03\x04".into(), Foreign::Package("zip".into())),
+        (b"\x1f\x8b\x08".into(), Foreign::Package("gzip".into())),
         (
             fixture_text("mixed-v5.s").split(".amdgpu_metadata").next().unwrap().into(),
             Foreign::BareAssembly,

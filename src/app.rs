@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use crate::address::Address;
 use crate::state::{Action, Screen, State};
-use crate::view::{self, Inspect, KernelList, Reference, Start, top_bar};
+use crate::view::{self, Draft, Inspect, KernelList, Reference, Start, top_bar};
 use crate::worker::Handle;
 use crate::worker::protocol::Report;
 use crate::{browser, intake};
@@ -28,6 +28,7 @@ pub enum Message {
     /// The user changed the address, or went back or forward.
     Navigated,
     UpdateAddress,
+    Draft(Draft),
     ChooseFiles,
     /// A drag of files entered (1) or left (-1) an element.
     Drag(i32),
@@ -36,6 +37,7 @@ pub enum Message {
 pub struct App {
     state: State,
     file_input: NodeRef,
+    draft: Draft,
     drag_depth: i32,
     address: Address,
     address_timer: Option<Timeout>,
@@ -52,6 +54,7 @@ impl Component for App {
         Self {
             state,
             file_input: NodeRef::default(),
+            draft: Draft::default(),
             drag_depth: 0,
             address,
             address_timer: None,
@@ -73,12 +76,14 @@ impl Component for App {
             Message::Open(files) => self.open(context, &files),
             Message::OpenLink(text) => self.state.open_link(&text),
             Message::Navigated => self.address.lead(&mut self.state),
+            Message::Draft(draft) => self.draft = draft,
             Message::UpdateAddress => return false,
             Message::Drag(change) => self.drag_depth = (self.drag_depth + change).max(0),
             Message::ChooseFiles => {
                 self.file_input.cast::<HtmlInputElement>().iter().for_each(|input| input.click())
             }
         }
+        self.state.examine_in_view();
         if is_minor {
             let link = context.link().clone();
             let update = move || link.send_message(Message::UpdateAddress);
@@ -100,6 +105,9 @@ impl Component for App {
             input.set_value("");
             Message::Open(files)
         });
+        let on_inspect = act.reform(|kernel| Action::OpenPlanned(Box::new(kernel)));
+        let plan = (state.screen == Screen::Start)
+            .then(|| view::plan_box(&self.draft, &link.callback(Message::Draft), &on_inspect));
         html! {
             <div class={classes!("app", (self.drag_depth > 0).then_some("dragging"))}>
                 { top_bar(state, &act, &choose_files) }
@@ -107,7 +115,7 @@ impl Component for App {
                 { view::failures(state, &act) }
                 { match (state.screen, state.comparing) {
                     (Screen::Start, _) => html! {
-                        <Start {choose_files} open={link.callback(Message::Open)} />
+                        <Start {choose_files} open={link.callback(Message::Open)} {plan} />
                     },
                     (Screen::Reference, _) => html! { <Reference /> },
                     (Screen::Compare, Some(comparing)) => view::compare(state, comparing, &act),
@@ -147,10 +155,10 @@ impl App {
         html! {
             <div class={classes!("workspace", state.list_is_open.then_some("list-open"))}>
                 <KernelList listed={state.listed.clone()} filter={&state.filter} sort={state.sort}
-                    selected={state.kernel} {act} />
+                    only={state.only} selected={state.kernel} {act} />
                 if let Some(subject) = state.subject() {
                     <Inspect view_as={view_as(subject.layout.abi())} {subject} part={state.part}
-                        shows_metadata={state.shows_metadata} metadata={&state.metadata} {notices}
+                        panel={state.panel} host={state.host.clone()} metadata={&state.metadata} {notices}
                         {act} />
                 } else if let Some(file) = state.file_in_view() {
                     <main class="no-kernels">{ view::no_kernels(file) }{ notices }</main>

@@ -56,6 +56,11 @@ pub fn target_with(event: &Event, attribute: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(&format!("[{attribute}]")).ok()?
 }
 
+pub fn is_typing(event: &Event) -> bool {
+    let element = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    element.is_some_and(|element| element.matches("input, textarea") == Ok(true))
+}
+
 pub fn attribute<T: std::str::FromStr>(element: &Element, name: &str) -> Option<T> {
     element.get_attribute(name)?.parse().ok()
 }

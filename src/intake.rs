@@ -4,7 +4,7 @@ use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
 use kernarg_core::link;
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DragEvent, Event, HtmlInputElement};
+use web_sys::{ClipboardEvent, DragEvent, Event};
 use yew::Callback;
 
 use crate::app::Message;
@@ -39,7 +39,7 @@ fn dragged(event: &Event) -> Option<web_sys::DataTransfer> {
 /// Text that is no link is read as a file would be.
 fn pasted(event: &Event) -> Option<Message> {
     let text = event.unchecked_ref::<ClipboardEvent>().clipboard_data()?.get_data("text").ok()?;
-    if text.trim().is_empty() || event.target()?.has_type::<HtmlInputElement>() {
+    if text.trim().is_empty() || browser::is_typing(event) {
         return None;
     }
     Some(if link::is_link(&text) {

@@ -1,6 +1,6 @@
 //! The kernels of one file, as its worker reports them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -10,7 +10,7 @@ use kernarg_core::target::processor;
 use kernarg_core::{Kernel, Layout, ObjectInfo};
 use kernarg_render::plain::safe;
 
-use crate::worker::protocol::{Batch, Entry, Name, Object};
+use crate::worker::protocol::{Badge, Batch, Entry, Name, Object};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -23,6 +23,10 @@ pub struct Catalog {
     /// The link that this is the catalog of, with all that it says beside the kernel.
     linked: Option<Rc<Side>>,
     pub kernels: Vec<Entry>,
+    /// The kernels that have been in view. `None` until the worker answers.
+    pub examined: HashMap<usize, Option<Rc<Kernel>>>,
+    /// For as many kernels as have been checked, from the first.
+    pub badges: Vec<Badge>,
     /// How many kernels each target has, in file order.
     pub targets: IndexMap<String, usize>,
     /// For each object, its place in `targets`.
@@ -54,8 +58,9 @@ impl Subject {
     }
 
     pub fn side(&self) -> Side {
-        let of_file = || Side::new(self.kernel(), self.target.clone());
-        self.linked.as_deref().cloned().unwrap_or_else(of_file)
+        let mut side = Side::new(self.kernel(), self.target.clone());
+        side.report = self.report().cloned();
+        side
     }
 }
 
@@ -73,6 +78,7 @@ impl Catalog {
             kernels: vec![Entry { object: 0, name: 0, layout: 0, rest: 0 }],
             read_to: 0,
         });
+        catalog.badges.push(Badge::of(kernel));
         catalog
     }
 
@@ -150,14 +156,24 @@ impl Catalog {
         let object = (self.objects.len() > 1).then(|| format!("code object {}", entry.object));
         let origin: Vec<_> =
             [object, info.member.clone(), info.bundle_id.clone()].into_iter().flatten().collect();
+        let examined = self.examined.get(&kernel).cloned().flatten();
+        let layout = examined.as_ref().map(|kernel| kernel.layout.clone().into());
         Subject {
             name: self.names[entry.name].clone(),
-            layout: self.layouts[entry.layout].clone(),
+            layout: layout.unwrap_or_else(|| self.layouts[entry.layout].clone()),
             target: info.target.clone(),
-            rest: self.rests[entry.rest].clone(),
+            rest: examined.unwrap_or_else(|| self.rests[entry.rest].clone()),
             linked: self.linked.clone(),
             origin: safe(&origin.join(" · ")).into(),
         }
+    }
+
+    /// Until the worker has checked a kernel, this counts what its layout alone shows.
+    pub fn badge(&self, kernel: usize) -> Badge {
+        self.badges
+            .get(kernel)
+            .copied()
+            .unwrap_or_else(|| Badge::of(&self.subject(kernel).kernel()))
     }
 
     /// What is wrong with each code object that gave no kernels, or not all.

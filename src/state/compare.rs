@@ -42,7 +42,7 @@ impl Pane {
         Self { file: id.file, kernel: Some(id.kernel), projection: None }
     }
 
-    fn id(self) -> Option<KernelId> {
+    pub(super) fn id(self) -> Option<KernelId> {
         Some(KernelId { file: self.file, kernel: self.kernel? })
     }
 }

@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
+use kernarg_core::abi::Hidden;
+
 use super::{FileId, FileRef};
+use crate::worker::protocol::Badge;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Sort {
@@ -20,6 +23,19 @@ impl Sort {
         (Self::Size, "size"),
         (Self::Padding, "padding"),
     ];
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Only {
+    #[default]
+    All,
+    Hostcall,
+    Faulty,
+}
+
+impl Only {
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::All, "all"), (Self::Hostcall, "hostcall"), (Self::Faulty, "errors, warnings")];
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +66,7 @@ impl Section {
 }
 
 impl Listed {
-    pub fn new(files: &[FileRef], filter: &str, sort: Sort) -> Self {
+    pub fn new(files: &[FileRef], filter: &str, only: Only, sort: Sort) -> Self {
         let mut listed = Self::default();
         for file in files {
             let catalog = file.catalog.borrow();
@@ -60,7 +76,16 @@ impl Listed {
                 let in_target =
                     file.target.get().is_none_or(|target| target == catalog.target_of(kernel));
                 listed.unfiltered += usize::from(in_target);
-                match matching[entry.name] {
+                let is_wanted = match only {
+                    Only::All => true,
+                    Only::Hostcall => {
+                        catalog.layouts[entry.layout].find(Hidden::HostcallBuffer).is_some()
+                    }
+                    Only::Faulty => {
+                        catalog.badges.get(kernel).is_some_and(|own| *own != Badge::default())
+                    }
+                };
+                match matching[entry.name] && is_wanted {
                     true if in_target => kernels.push(kernel),
                     true => listed.in_other_targets += 1,
                     false => {}

@@ -4,12 +4,14 @@ mod catalog;
 mod changes;
 mod compare;
 mod file;
+mod host_code;
 mod listed;
 mod place;
 mod reading;
 
 use std::rc::Rc;
 
+use kernarg_core::Kernel;
 use kernarg_core::abi::Abi;
 use yew::AttrValue;
 
@@ -17,10 +19,11 @@ pub use catalog::{Catalog, Subject};
 pub use changes::Changes;
 pub use compare::{CompareAction, Comparing, Pane};
 pub use file::{FileId, FileRef};
-pub use listed::{KernelId, Listed, Section, Sort};
+pub use host_code::HostCode;
+pub use listed::{KernelId, Listed, Only, Section, Sort};
 pub use place::Place;
 
-use crate::worker::protocol::Report;
+use crate::worker::protocol::{Report, Request};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Screen {
@@ -29,6 +32,16 @@ pub enum Screen {
     Inspect,
     Compare,
     Reference,
+}
+
+/// What stands beside the diagram.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Panel {
+    #[default]
+    Fields,
+    Launch,
+    Host,
+    Metadata,
 }
 
 pub enum Action {
@@ -40,6 +53,7 @@ pub enum Action {
     /// For the file in view and each other that has it. `None` is all targets.
     ChooseTarget(Option<String>),
     Filter(String),
+    Only(Only),
     Sort(Sort),
     ShowKernel(KernelId),
     StepKernel(isize),
@@ -47,7 +61,9 @@ pub enum Action {
     /// `None` is the kernel's own version.
     Project(Option<Abi>),
     Compare(CompareAction),
-    ToggleMetadata,
+    ShowPanel(Panel),
+    Host(HostCode),
+    OpenPlanned(Box<Kernel>),
     /// The list covers a narrow window, so there it opens on request.
     ToggleList,
     Go(Screen),
@@ -57,10 +73,14 @@ pub enum Action {
 impl Action {
     /// Whether it comes in such runs that Back should step over it.
     pub fn is_minor(&self) -> bool {
-        use CompareAction::Select;
         matches!(
             self,
-            Self::Filter(_) | Self::StepKernel(_) | Self::SelectPart(_) | Self::Compare(Select(..))
+            Self::Filter(_)
+                | Self::StepKernel(_)
+                | Self::SelectPart(_)
+                | Self::Host(_)
+                | Self::Compare(CompareAction::Select(..))
+                | Self::Report(_, Report::Examined { .. })
         )
     }
 }
@@ -72,6 +92,7 @@ pub struct State {
     /// Files that gave nothing: the name and the reason.
     pub failures: Vec<(String, String)>,
     pub filter: AttrValue,
+    pub only: Only,
     pub sort: Sort,
     pub listed: Rc<Listed>,
     pub list_is_open: bool,
@@ -82,7 +103,8 @@ pub struct State {
     pub projection: Option<Abi>,
     pub comparing: Option<Comparing>,
     pub changes: Option<Rc<Changes>>,
-    pub shows_metadata: bool,
+    pub panel: Panel,
+    pub host: HostCode,
     pub metadata: Option<AttrValue>,
     /// Files just opened, in order. The first that can be read comes into view.
     awaited: Vec<FileId>,
@@ -101,7 +123,12 @@ impl State {
     }
 
     pub fn subject(&self) -> Option<Subject> {
-        self.subject_of(self.kernel?, self.projection)
+        let mut subject = self.subject_of(self.kernel?, self.projection)?;
+        let held = (self.panel == Panel::Host).then(|| self.host.hold(&subject)).flatten();
+        if let Some(labelled) = held.and_then(|held| held.ok()?.labelled) {
+            subject.layout = labelled.into();
+        }
+        Some(subject)
     }
 
     fn subject_of(&self, id: KernelId, projection: Option<Abi>) -> Option<Subject> {
@@ -129,6 +156,11 @@ impl State {
                 self.relist();
                 self.stay_in_list();
             }
+            Action::Only(only) => {
+                self.only = only;
+                self.relist();
+                self.stay_in_list();
+            }
             Action::Sort(sort) => {
                 self.sort = sort;
                 self.relist();
@@ -143,8 +175,10 @@ impl State {
             Action::SelectPart(part) => self.part = part,
             Action::Project(abi) => (self.projection, self.part) = (abi, None),
             Action::Compare(action) => drop(self.apply_to_comparison(action)),
-            Action::ToggleMetadata => {
-                self.shows_metadata ^= true;
+            Action::Host(code) => self.host = code,
+            Action::OpenPlanned(kernel) => self.open_planned(*kernel),
+            Action::ShowPanel(panel) => {
+                self.panel = panel;
                 self.load_metadata();
             }
             Action::ToggleList => self.list_is_open ^= true,
@@ -179,14 +213,16 @@ impl State {
         self.metadata = None;
         let Some((id, file)) = self
             .kernel
-            .filter(|_| self.shows_metadata)
+            .filter(|_| self.panel == Panel::Metadata)
             .and_then(|id| Some((id, self.file(id.file)?.clone())))
         else {
             return;
         };
         match &*file.worker.borrow() {
-            Some(worker) => worker.ask_for_metadata(id.kernel),
-            None if file.is_link => self.metadata = Some("A link holds no raw metadata.".into()),
+            Some(worker) => worker.ask(&Request::Metadata(id.kernel)),
+            None if file.is_link => {
+                self.metadata = Some("This layout came with no raw metadata.".into())
+            }
             None => {
                 self.metadata = Some(
                     "This file is no longer being read. Open it again to see its metadata.".into(),
@@ -223,6 +259,6 @@ impl State {
     }
 
     fn relist(&mut self) {
-        self.listed = Rc::new(Listed::new(&self.files, &self.filter, self.sort));
+        self.listed = Rc::new(Listed::new(&self.files, &self.filter, self.only, self.sort));
     }
 }

@@ -1,10 +1,13 @@
 //! The view as something to return to, and as a link.
 
+use kernarg_core::Kernel;
 use kernarg_core::abi::Abi;
-use kernarg_core::link::{Link, Selected};
+use kernarg_core::link::{Link, Selected, Side};
 use kernarg_render::plain::safe;
 
 use super::{Catalog, Comparing, FileId, FileRef, KernelId, Pane, Screen, State};
+
+const PLANNED: &str = "Planned signature";
 
 /// What Back restores.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -62,6 +65,20 @@ impl State {
         Some(link)
     }
 
+    pub(super) fn open_planned(&mut self, kernel: Kernel) {
+        self.files.retain(|file| !file.is_link || file.name != PLANNED);
+        let id = self.add_side(PLANNED, &Side::new(kernel, None), Vec::new());
+        self.awaited = vec![id.file];
+        self.show_awaited();
+    }
+
+    fn add_side(&mut self, name: &str, side: &Side, notes: Vec<String>) -> KernelId {
+        let file = self.next_id;
+        self.files.push(FileRef::of_link(file, name, Catalog::of_side(side), notes));
+        self.next_id += 1;
+        KernelId { file, kernel: 0 }
+    }
+
     /// Each side of a link is opened as a file of one kernel, so it can be held against others.
     pub fn open_link(&mut self, text: &str) {
         self.failures.clear();
@@ -75,13 +92,9 @@ impl State {
         };
         self.files.retain(|file| !file.is_link);
         let names: &[_] = if link.second.is_some() { &["Link, A", "Link, B"] } else { &["Link"] };
-        let mut panes = Vec::new();
-        for (side, name) in link.sides().zip(names) {
-            let file = FileRef::of_link(self.next_id, name, Catalog::of_side(side), link.notes());
-            panes.push(Pane::new(KernelId { file: file.id, kernel: 0 }));
-            self.files.push(file);
-            self.next_id += 1;
-        }
+        let sides = link.sides().zip(names);
+        let panes: Vec<_> =
+            sides.map(|(side, name)| Pane::new(self.add_side(name, side, link.notes()))).collect();
         self.awaited = vec![panes[0].file];
         self.show_awaited();
         let selected = link.selected.map(|selected| (selected.side, selected.part));

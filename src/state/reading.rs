@@ -3,8 +3,8 @@
 use kernarg_render::plain::safe;
 use yew::AttrValue;
 
-use super::{FileId, FileRef, KernelId, Screen, State};
-use crate::worker::protocol::Report;
+use super::{FileId, FileRef, KernelId, Only, Screen, State};
+use crate::worker::protocol::{Badge, Report, Request};
 
 impl State {
     /// Makes room for files that were chosen together, given by name and size.
@@ -52,10 +52,37 @@ impl State {
                 self.metadata = Some(text.into())
             }
             Report::Metadata { .. } => {}
+            Report::Examined { kernel, found } => {
+                file.catalog.borrow_mut().examined.insert(kernel, Some(found));
+            }
+            Report::Badges { first, badges } => {
+                let mut catalog = file.catalog.borrow_mut();
+                catalog.badges.resize(first, Badge::default());
+                catalog.badges.extend(badges);
+                drop(catalog);
+                if self.only == Only::Faulty {
+                    self.relist();
+                }
+            }
         }
         self.show_awaited();
         self.compare_pair();
         self.list_changes();
+    }
+
+    /// Asks for the descriptor, debug info and loads of each kernel in view, once.
+    pub fn examine_in_view(&self) {
+        let panes = self.comparing.iter().flat_map(|comparing| comparing.panes);
+        for id in panes.filter_map(|pane| pane.id()).chain(self.kernel) {
+            let Some(file) = self.file(id.file) else { continue };
+            file.catalog.borrow_mut().examined.entry(id.kernel).or_insert_with(|| {
+                file.worker
+                    .borrow()
+                    .iter()
+                    .for_each(|worker| worker.ask(&Request::Examine(id.kernel)));
+                None
+            });
+        }
     }
 
     pub(super) fn show_awaited(&mut self) {
@@ -63,7 +90,7 @@ impl State {
         if first.is_read() || first.has_kernels() {
             let id = first.id;
             self.awaited.clear();
-            self.filter = AttrValue::default();
+            (self.filter, self.only) = (AttrValue::default(), Only::All);
             self.relist();
             self.show_file(id);
         }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use kernarg_core::Layout;
 use kernarg_core::confirm::Report;
+use kernarg_core::loads::Loads;
 use kernarg_render::diagram::{Diagram, ROW_BYTES};
 use kernarg_render::svg::{self, Marks, View};
 use yew::prelude::*;
@@ -24,6 +25,8 @@ pub struct Props {
     pub marks: Option<Marks>,
     #[prop_or_default]
     pub report: Option<Report>,
+    #[prop_or_default]
+    pub loads: Option<Loads>,
 }
 
 #[component]
@@ -32,7 +35,7 @@ pub fn ByteDiagram(props: &Props) -> Html {
     let mut view = View::default();
     (view.width, view.selected, view.interactive) =
         (browser::use_width(&element, view.width), props.selected, true);
-    view.report = props.report.clone();
+    (view.report, view.loads) = (props.report.clone(), props.loads.clone());
     if props.marks.is_some() {
         (view.marks, view.row_height) = (props.marks.clone(), 30.0);
     }

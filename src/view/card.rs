@@ -4,8 +4,8 @@ use yew::prelude::*;
 
 use super::drawing::mount;
 
-/// Explains the part at index `selected`.
-pub fn card(layout: &Layout, selected: Option<usize>) -> Html {
+/// Explains the part at index `selected`. `loaded` says whether the code loads it.
+pub fn card(layout: &Layout, selected: Option<usize>, loaded: Option<String>) -> Html {
     let parts = layout.parts();
     let Some(part) = selected.and_then(|index| parts.get(index)) else {
         return html! {
@@ -15,7 +15,8 @@ pub fn card(layout: &Layout, selected: Option<usize>) -> Html {
         };
     };
     let label = describe::labels(layout, &[*part]).remove(0);
-    let explanation = describe::explain(layout, part, &label);
+    let mut explanation = describe::explain(layout, part, &label);
+    explanation.facts.extend(loaded.map(|loaded| ("Loaded".into(), loaded)));
     html! {
         <section class="card" aria-label="Selected field" aria-live="polite" tabindex="0">
             <h2>{ mount(svg::swatch(label.family(), label.role, 20.0)) }{ explanation.title }</h2>

@@ -55,6 +55,23 @@ pub fn Picker(props: &PickerProps) -> Html {
     }
 }
 
+/// A picker among a few fixed values.
+pub fn choice<T: Copy + PartialEq + 'static>(
+    class: &'static str,
+    name: &'static str,
+    choices: &'static [(T, &'static str)],
+    current: T,
+    on_choose: &Callback<T>,
+) -> Html {
+    let chosen = choices.iter().position(|choice| choice.0 == current).unwrap_or_default();
+    let options: Vec<_> =
+        choices.iter().map(|(_, text)| (text.to_string(), text.to_string())).collect();
+    html! {
+        <Picker {class} {name} lead={html!(name)} shown={choices[chosen].1} {options} {chosen}
+            on_choose={on_choose.reform(|index: usize| choices[index].0)} />
+    }
+}
+
 #[derive(PartialEq, Properties)]
 pub struct MenuProps {
     pub class: &'static str,

@@ -1,17 +1,27 @@
-//! One kernel: its diagram in the middle, its fields at the side.
+//! One kernel: its diagram in the middle, and a choice of panels at the side.
 
+use kernarg_core::check;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::byte_diagram::ByteDiagram;
 use super::card::card;
 use super::field_table::FieldTable;
+use super::findings::findings;
 use super::heading::Heading;
+use super::host_panel::host_panel;
 use super::launch::{Form, LaunchPanel};
 use super::legend::legend;
 use super::notices;
 use crate::browser;
-use crate::state::{Action, Subject};
+use crate::state::{Action, HostCode, Panel, Subject};
+
+const PANELS: [(Panel, &str, &str); 4] = [
+    (Panel::Fields, "fields-toggle", "Fields"),
+    (Panel::Launch, "launch-toggle", "Launch"),
+    (Panel::Host, "host-toggle", "Host code"),
+    (Panel::Metadata, "raw-toggle", "Raw metadata"),
+];
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -19,9 +29,10 @@ pub struct Props {
     /// The control that switches between v4 and v5.
     pub view_as: Html,
     pub part: Option<usize>,
-    pub shows_metadata: bool,
+    pub panel: Panel,
     /// `None` while it loads.
     pub metadata: Option<AttrValue>,
+    pub host: HostCode,
     pub notices: Html,
     pub act: Callback<Action>,
 }
@@ -38,18 +49,19 @@ pub fn Inspect(props: &Props) -> Html {
     use_effect_with(*part, move |_| browser::reveal(&element, ".bytes .selected"));
 
     let on_select = use_callback(act.clone(), |part, act| act.emit(Action::SelectPart(part)));
-    let (shows_launch, form) = (use_state(|| false), use_state(Form::default));
-    let toggle_launch = {
-        let (shows_launch, act, shows_metadata) =
-            (shows_launch.clone(), act.clone(), props.shows_metadata);
-        move |_| {
-            shows_launch.set(shows_metadata || !*shows_launch);
-            if shows_metadata {
-                act.emit(Action::ToggleMetadata);
-            }
+    let form = use_state(Form::default);
+    let (layout, kernel) = (&subject.layout, subject.kernel());
+    let loaded =
+        part.and_then(|part| kernarg_render::loads::of_part(&kernel, layout.parts().get(part)?));
+    let loads = kernarg_render::loads::of_layout(&kernel).cloned();
+    let tab = |(panel, class, title): (Panel, &'static str, &'static str)| {
+        html! {
+            <button type="button" {class} aria-pressed={(panel == props.panel).to_string()}
+                onclick={act.reform(move |_| Action::ShowPanel(panel))}>
+                { title }
+            </button>
         }
     };
-    let layout = &subject.layout;
     html! {
         <main class="inspect">
             <div class="middle">
@@ -59,34 +71,34 @@ pub fn Inspect(props: &Props) -> Html {
                     { notices::remarks(subject) }
                     <ByteDiagram name={subject.name.mangled.clone()} layout={layout.clone()}
                         selected={*part} on_select={&on_select} shows_overview=true
-                        report={subject.report().cloned()} />
+                        report={subject.report().cloned()} {loads} />
+                    <p class="footnote loads">{ kernarg_render::loads::sentence(&kernel) }</p>
+                    <p class="footnote">{ &subject.origin }</p>
                 </div>
                 { legend() }
             </div>
             <div class="side">
-                if props.shows_metadata {
-                    <pre class="raw" tabindex="0" role="group" aria-label="Raw metadata">
-                        { props.metadata.clone().unwrap_or("Reading…".into()) }
-                    </pre>
-                } else if *shows_launch {
-                    <LaunchPanel subject={subject.clone()} {form} selected={*part} {on_select} />
-                } else {
-                    <FieldTable layout={layout.clone()} selected={*part} {on_select} />
+                { panel(props, form, &on_select) }
+                { card(layout, *part, loaded) }
+                if props.panel == Panel::Fields {
+                    { findings(layout, &check::findings(&kernel), &on_select) }
                 }
-                { card(layout, *part) }
-                <div class="side-foot">
-                    <span title={subject.origin.clone()}>{ &subject.origin }</span>
-                    <button type="button" class="button launch-toggle" onclick={toggle_launch}
-                        aria-pressed={(*shows_launch && !props.shows_metadata).to_string()}>
-                        { "Launch values" }
-                    </button>
-                    <button type="button" class="button raw-toggle"
-                        aria-pressed={props.shows_metadata.to_string()}
-                        onclick={act.reform(|_| Action::ToggleMetadata)}>
-                        { "Raw metadata" }
-                    </button>
-                </div>
+                <div class="side-foot"><span class="segments">{ for PANELS.map(tab) }</span></div>
             </div>
         </main>
+    }
+}
+
+fn panel(props: &Props, form: UseStateHandle<Form>, on_select: &Callback<Option<usize>>) -> Html {
+    let (subject, selected) = (props.subject.clone(), props.part);
+    match props.panel {
+        Panel::Fields => html! { <FieldTable layout={subject.layout} {selected} {on_select} /> },
+        Panel::Launch => html! { <LaunchPanel {subject} {form} {selected} {on_select} /> },
+        Panel::Host => host_panel(&subject, &props.host, &props.act),
+        Panel::Metadata => html! {
+            <pre class="raw" tabindex="0" role="group" aria-label="Raw metadata">
+                { props.metadata.clone().unwrap_or("Reading…".into()) }
+            </pre>
+        },
     }
 }

@@ -9,10 +9,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
-use super::controls::Picker;
+use super::controls::choice;
 use super::icon::{self, icon};
 use super::kernel_row::kernel_row;
-use crate::state::{Action, KernelId, Listed, Section, Sort};
+use crate::state::{Action, KernelId, Listed, Only, Section, Sort};
 
 const ROW: f64 = 44.0;
 const HEADER: f64 = 30.0;
@@ -24,6 +24,7 @@ const TALLEST: f64 = 8_000_000.0;
 pub struct Props {
     pub listed: Rc<Listed>,
     pub filter: AttrValue,
+    pub only: Only,
     pub sort: Sort,
     pub selected: Option<KernelId>,
     pub act: Callback<Action>,
@@ -91,17 +92,20 @@ pub fn KernelList(props: &Props) -> Html {
         let row = |row: usize| {
             let id = KernelId { file: file.id, kernel: kernels[row] };
             html! {
-                <div key={id.kernel} id={row_id(id)} class="kernel" role="option" style={at(top + HEADER + ROW * row as f64)}
-                    aria-selected={(*selected == Some(id)).to_string()} aria-setsize={kernels.len().to_string()} aria-posinset={(row + 1).to_string()}
+                <div key={id.kernel} id={row_id(id)} class="kernel" role="option"
+                    style={at(top + HEADER + ROW * row as f64)}
+                    aria-selected={(*selected == Some(id)).to_string()}
+                    aria-setsize={kernels.len().to_string()} aria-posinset={(row + 1).to_string()}
                     onclick={act.reform(move |_| Action::ShowKernel(id))}>
-                    { kernel_row(&file.catalog.borrow().subject(id.kernel), file.target.get().is_none()) }
+                    { kernel_row(&file.catalog.borrow(), id.kernel, file.target.get().is_none()) }
                 </div>
             }
         };
         let id = file.id;
         html! {
             <div key={id} role="group" aria-label={file.name.clone()}>
-                <div class={classes!("file-header", file.collapsed.get().then_some("collapsed"))} style={at(top)} aria-hidden="true"
+                <div class={classes!("file-header", file.collapsed.get().then_some("collapsed"))}
+                    style={at(top)} aria-hidden="true"
                     onclick={act.reform(move |_| Action::ToggleCollapsed(id))}>
                     { icon(icon::CHEVRON) }<b>{ fit_middle(&file.name, 30) }</b>{ thousands(section.kernels.len()) }
                 </div>
@@ -114,18 +118,18 @@ pub fn KernelList(props: &Props) -> Html {
         .filter(|_| selected_top.is_some_and(|top| wanted.contains(&top) && top + ROW < wanted.end))
         .map(row_id);
     let has_matches = listed.sections.iter().any(|section| !section.kernels.is_empty());
-    let sort = Sort::ALL.iter().position(|(sort, _)| *sort == props.sort).unwrap_or_default();
     html! {
         <nav class="kernel-list" aria-label="Kernels">
             <label class="search">
                 { icon(icon::SEARCH) }
-                <input ref={filter} class="filter" type="text" aria-label="Filter kernels" spellcheck="false" autocomplete="off"
+                <input ref={filter} class="filter" type="text" aria-label="Filter kernels"
+                    spellcheck="false" autocomplete="off"
                     placeholder={format!("Filter {}", count(listed.unfiltered, "kernel"))} value={&props.filter}
                     oninput={act.reform(|event: InputEvent| Action::Filter(event.target_unchecked_into::<HtmlInputElement>().value()))}
                     onkeydown={on_key(act, *selected, false)} />
                 <kbd>{ "/" }</kbd>
             </label>
-            if !has_matches && !props.filter.is_empty() {
+            if !has_matches && listed.unfiltered > 0 {
                 <p class="no-match" role="status">
                     { "No kernel matches. " }
                     if listed.in_other_targets > 0 {
@@ -142,10 +146,8 @@ pub fn KernelList(props: &Props) -> Html {
                 </div>
             </div>
             <div class="list-foot">
-                <span><kbd>{ "↑" }</kbd><kbd>{ "↓" }</kbd>{ " kernel" }</span>
-                <Picker class="sort" name="Sort kernels by" lead={html!("Sort:")} shown={Sort::ALL[sort].1} chosen={sort}
-                    options={Vec::from(Sort::ALL.map(|(_, name)| (name.to_string(), name.to_string())))}
-                    on_choose={act.reform(|index: usize| Action::Sort(Sort::ALL[index].0))} />
+                { choice("only", "Show", &Only::ALL, props.only, &act.reform(Action::Only)) }
+                { choice("sort", "Sort by", &Sort::ALL, props.sort, &act.reform(Action::Sort)) }
             </div>
         </nav>
     }
@@ -180,8 +182,7 @@ fn focus_on_slash(filter: NodeRef) -> EventListener {
         "keydown",
         EventListenerOptions::enable_prevent_default(),
         move |event| {
-            let is_typing =
-                event.target().is_some_and(|target| target.has_type::<HtmlInputElement>());
+            let is_typing = crate::browser::is_typing(event);
             if let Some(filter) = filter
                 .cast::<HtmlInputElement>()
                 .filter(|_| !is_typing && event.unchecked_ref::<KeyboardEvent>().key() == "/")

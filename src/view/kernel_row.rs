@@ -2,10 +2,12 @@ use kernarg_core::abi::Hidden;
 use kernarg_render::plain::{count, fit, fit_middle};
 use yew::prelude::*;
 
-use crate::state::Subject;
+use super::icon::{self, icon};
+use crate::state::Catalog;
 
 /// The two lines of a kernel in the list.
-pub fn kernel_row(subject: &Subject, shows_target: bool) -> Html {
+pub fn kernel_row(catalog: &Catalog, kernel: usize, shows_target: bool) -> Html {
+    let (subject, badge) = (catalog.subject(kernel), catalog.badge(kernel));
     let layout = &subject.layout;
     let (scope, name, template_arguments) = subject.name.demangled.split();
     let detail = match (template_arguments, scope) {
@@ -22,14 +24,27 @@ pub fn kernel_row(subject: &Subject, shows_target: bool) -> Html {
             </div>
             <div>
                 <span class="detail">{ detail }</span>
-                if let Some(target) = subject.target.as_ref().filter(|_| shows_target) { <span class="badge">{ fit(target, 14) }</span> }
+                if let Some(target) = subject.target.as_ref().filter(|_| shows_target) {
+                    <span class="badge">{ fit(target, 14) }</span>
+                }
                 if has_hostcall {
                     <span class="badge hostcall">{ "hostcall" }</span>
                 } else if layout.block().is_some() {
                     <span class="badge">{ "implicit" }</span>
                 }
-                if layout.preload.is_some_and(|preload| preload.dwords > 0) { <span class="badge preloads">{ "preload" }</span> }
+                if layout.preload.is_some_and(|preload| preload.dwords > 0) {
+                    <span class="badge preloads">{ "preload" }</span>
+                }
+                { counter(badge.errors, "error", icon::ERROR) }
+                { counter(badge.warnings, "warning", icon::WARNING) }
             </div>
         </>
     }
+}
+
+fn counter(number: u16, noun: &str, sign: &'static str) -> Option<Html> {
+    let title = count(number.into(), noun);
+    (number > 0).then(
+        || html! { <span class={format!("badge {noun}s")} {title}>{ icon(sign) }{ number }</span> },
+    )
 }

@@ -44,7 +44,7 @@ fn Block(&BlockProps { abi, title }: &BlockProps) -> Html {
             <h2>{ title }<span>{ format!("{} bytes", abi.block_size()) }</span></h2>
             <ByteDiagram name={format!("v{}", abi.version())} layout={layout.clone()}
                 selected={*selected} on_select={move |part| setter.set(part)} />
-            { card(&layout, *selected) }
+            { card(&layout, *selected, None) }
         </div>
     }
 }

@@ -22,6 +22,7 @@ const FORMATS: [(&str, &str); 5] = [
 pub struct Props {
     pub choose_files: Callback<()>,
     pub open: Callback<Vec<File>>,
+    pub plan: Option<Html>,
 }
 
 #[component]
@@ -33,19 +34,22 @@ pub fn Start(props: &Props) -> Html {
                 { "See every byte an AMD GPU kernel receives at launch: " }
                 <span>{ "your arguments, the padding, and what the runtime adds." }</span>
             </h1>
-            <div class="drop-zone">
-                <div>
-                    { icon(icon::UPLOAD) }
-                    <h2>{ "Drop a compiled file here" }</h2>
-                    <p>
-                        <button type="button" class="button primary"
-                            onclick={props.choose_files.reform(|_| ())}>
-                            { "Choose files" }
-                        </button>
-                        { "or drop two to compare" }
-                    </p>
+            <div class="ways-in">
+                <div class="drop-zone">
+                    <div>
+                        { icon(icon::UPLOAD) }
+                        <h2>{ "Drop a compiled file here" }</h2>
+                        <p>
+                            <button type="button" class="button primary"
+                                onclick={props.choose_files.reform(|_| ())}>
+                                { "Choose files" }
+                            </button>
+                            { "or drop two to compare" }
+                        </p>
+                    </div>
+                    <dl>for (what, endings) in FORMATS { <dt>{ what }</dt><dd>{ endings }</dd> }</dl>
                 </div>
-                <dl>for (what, endings) in FORMATS { <dt>{ what }</dt><dd>{ endings }</dd> }</dl>
+                { props.plan.clone() }
             </div>
             <div class="samples-head">
                 <h2>{ "Or open a sample" }</h2>

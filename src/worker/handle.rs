@@ -2,11 +2,11 @@
 
 use gloo::events::EventListener;
 use js_sys::Uint8Array;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{ErrorEvent, File, MessageEvent, Worker, WorkerOptions, WorkerType};
 use yew::Callback;
 
-use super::protocol::Report;
+use super::protocol::{Report, Request};
 
 /// Ends its worker when dropped.
 pub struct Handle {
@@ -40,10 +40,9 @@ impl Handle {
         Ok(Self { worker, _listeners: [messages, errors] })
     }
 
-    /// Asks for the raw metadata of the file's kernel with this number.
-    pub fn ask_for_metadata(&self, kernel: usize) {
-        // Posting a number cannot fail.
-        let _ = self.worker.post_message(&(kernel as f64).into());
+    pub fn ask(&self, request: &Request) {
+        let bytes = postcard::to_allocvec(request).expect_throw("a request can be encoded");
+        self.worker.post_message(&Uint8Array::from(&bytes[..])).expect_throw("bytes can be posted");
     }
 }
 

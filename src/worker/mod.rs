@@ -3,8 +3,10 @@
 
 mod file_source;
 mod handle;
+mod lister;
+mod objects;
 pub mod protocol;
-mod reader;
+mod serve;
 
 pub use handle::Handle;
-pub use reader::serve;
+pub use serve::serve;

@@ -1,10 +1,18 @@
-//! What a worker tells the page. The page sends it the compiled module, the file, then kernel numbers.
+//! What the page and a worker say to each other, once it has the compiled module and the file.
 
 use std::rc::Rc;
 
+use kernarg_core::check::{self, Severity};
 use kernarg_core::names::Demangled;
 use kernarg_core::{Kernel, Layout, ObjectInfo, Problem};
 use serde::{Deserialize, Serialize};
+
+/// Each names a kernel by its number in the file.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    Metadata(usize),
+    Examine(usize),
+}
 
 #[derive(Serialize, Deserialize)]
 pub enum Report {
@@ -14,6 +22,16 @@ pub enum Report {
     Metadata {
         kernel: usize,
         text: String,
+    },
+    /// A kernel with all that its descriptor, debug info and code say.
+    Examined {
+        kernel: usize,
+        found: Rc<Kernel>,
+    },
+    /// For each kernel from `first` on.
+    Badges {
+        first: usize,
+        badges: Vec<Badge>,
     },
     /// The worker can do no more.
     Died(String),
@@ -50,6 +68,24 @@ pub struct Entry {
     pub name: usize,
     pub layout: usize,
     pub rest: usize,
+}
+
+/// How many findings a kernel has.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Badge {
+    pub errors: u16,
+    pub warnings: u16,
+}
+
+impl Badge {
+    pub fn of(kernel: &Kernel) -> Self {
+        let found = check::findings(kernel);
+        let count = |severity| {
+            let count = found.iter().filter(|finding| finding.code.severity() == severity).count();
+            count.try_into().unwrap_or(u16::MAX)
+        };
+        Self { errors: count(Severity::Error), warnings: count(Severity::Warning) }
+    }
 }
 
 impl Name {

@@ -21,6 +21,7 @@ macro_rules! in_both_browsers {
     )+};
 }
 
+mod check;
 mod compare;
 mod corpus;
 mod files;

@@ -32,7 +32,7 @@ pub fn KernelChooser(Props { file, target, on_choose }: &Props) -> Html {
         html! {
             <button type="button" class="kernel" data-closes-menu=""
                 onclick={on_choose.reform(move |_| kernel)}>
-                { kernel_row(&catalog.subject(kernel), target.is_none()) }
+                { kernel_row(&catalog, kernel, target.is_none()) }
             </button>
         }
     };

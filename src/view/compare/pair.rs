@@ -71,7 +71,7 @@ pub fn Pair(props: &Props) -> Html {
                             { differences(props, *layouts, comparison, parts) }
                         }
                         if let Some((side, part)) = props.selected {
-                            if let Some(layout) = [old, new][side] { { card(layout, Some(part)) } }
+                            if let Some(layout) = [old, new][side] { { card(layout, Some(part), None) } }
                         }
                     </div>
                 </div>

@@ -1,0 +1,92 @@
+//! Comes back to the code objects that were listed, for all that listing does not read.
+
+use std::rc::Rc;
+
+use kernarg_core::names::Demangled;
+use kernarg_core::{CodeObject, Found, Kernel, Opened, Ruzstd, Unit};
+
+use super::file_source::FileSource;
+use super::protocol::{Badge, Report};
+use super::serve::send;
+
+/// Where to find a code object again.
+pub struct Place {
+    pub unit: Rc<Unit>,
+    pub in_unit: usize,
+    pub first_kernel: usize,
+}
+
+pub struct Objects {
+    source: &'static FileSource,
+    pub zstd: Ruzstd,
+    pub places: Vec<Place>,
+    checked: usize,
+    /// The units last in view and last checked: expanding a bundle again can take a second.
+    kept: [Option<(Rc<Unit>, Opened)>; 2],
+}
+
+const IN_VIEW: usize = 0;
+const CHECKED: usize = 1;
+
+impl Objects {
+    pub fn new(source: &'static FileSource) -> Self {
+        Self { source, zstd: Ruzstd::default(), places: Vec::new(), checked: 0, kept: [None, None] }
+    }
+
+    pub fn metadata(&mut self, kernel: usize) -> Option<String> {
+        let (object, index) = self.holder_of(kernel)?;
+        let listing = object.kernels();
+        let descriptor = object.descriptors(listing.kernels.get(index..=index)?).pop()?;
+        Some(kernarg_render::metadata::of_kernel(
+            &object.metadata(),
+            listing.place_in_metadata(index)?,
+            descriptor.as_ref(),
+        ))
+    }
+
+    pub fn examine(&mut self, kernel: usize) -> Option<Kernel> {
+        let (object, index) = self.holder_of(kernel)?;
+        let mut one = [object.kernels().kernels.into_iter().nth(index)?];
+        object.examine(&mut one);
+        let [mut kernel] = one;
+        Demangled::new(&kernel.name).label(&mut kernel.layout);
+        Some(kernel)
+    }
+
+    /// Whether there is more to check.
+    pub fn check_while(&mut self, has_time: &dyn Fn() -> bool) -> bool {
+        let Some(first) = self.places.get(self.checked).map(|place| place.first_kernel) else {
+            self.kept[CHECKED] = None;
+            return false;
+        };
+        let mut badges = Vec::new();
+        while self.checked < self.places.len() && has_time() {
+            let Some(object) = self.object(self.checked, CHECKED) else { return false };
+            let mut kernels = object.kernels().kernels;
+            object.examine(&mut kernels);
+            badges.extend(kernels.iter().map(Badge::of));
+            self.checked += 1;
+        }
+        send(&Report::Badges { first, badges });
+        true
+    }
+
+    /// A kernel's code object, and its place there.
+    fn holder_of(&mut self, kernel: usize) -> Option<(CodeObject<'_>, usize)> {
+        let after = self.places.partition_point(|place| place.first_kernel <= kernel);
+        let index = kernel - self.places[after.checked_sub(1)?].first_kernel;
+        Some((self.object(after - 1, IN_VIEW)?, index))
+    }
+
+    fn object(&mut self, index: usize, slot: usize) -> Option<CodeObject<'_>> {
+        let (place, kept) = (&self.places[index], &mut self.kept[slot]);
+        kept.take_if(|(unit, _)| !Rc::ptr_eq(unit, &place.unit));
+        let (_, opened) = kept.get_or_insert_with(|| {
+            (place.unit.clone(), place.unit.open(self.source, &mut self.zstd))
+        });
+        match opened.contents(self.source).nth(place.in_unit)? {
+            Found::Object(object) => Some(object),
+            Found::Foreign(_) => None,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The worker's side: works through a file in slices of time, and answers the page in between.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use js_sys::{Date, Uint8Array};
+use kernarg_render::described::Described;
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
+
+use super::file_source::FileSource;
+use super::lister::Lister;
+use super::objects::Objects;
+use super::protocol::{Report, Request};
+
+const SLICE_MILLISECONDS: f64 = 80.0;
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+pub fn send(report: &Report) {
+    let bytes = postcard::to_allocvec(report).expect_throw("a report can be encoded");
+    scope().post_message(&Uint8Array::from(&bytes[..])).expect_throw("bytes can be posted");
+}
+
+pub fn serve() {
+    std::panic::set_hook(Box::new(|panic| send(&Report::Died(panic.to_string()))));
+    let mut objects = None;
+    let on_message = Closure::<dyn FnMut(_)>::new(move |message: MessageEvent| {
+        match message.data().dyn_into::<File>() {
+            Ok(file) => objects = open(file),
+            Err(bytes) => {
+                let request = postcard::from_bytes(&Uint8Array::new(&bytes).to_vec());
+                answer(request.expect_throw("the page sends requests"), objects.as_deref());
+            }
+        }
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+}
+
+/// Starts to list a file. One that only describes layouts has no objects to come back to.
+fn open(file: File) -> Option<Rc<RefCell<Objects>>> {
+    // The worker ends with its file.
+    let source = Box::leak(Box::new(FileSource::new(file)));
+    match Described::read(source) {
+        Ok(None) => {
+            let objects = Rc::new(RefCell::new(Objects::new(source)));
+            work(Some(Box::new(Lister::new(source))), objects.clone());
+            return Some(objects);
+        }
+        Ok(Some(described)) => Lister::new(source).list_described(&described),
+        Err(reason) => send(&Report::Done(Err(reason))),
+    }
+    None
+}
+
+/// Lists every kernel, and then checks them all, which reads their code.
+fn work(mut lister: Option<Box<Lister>>, objects: Rc<RefCell<Objects>>) {
+    let deadline = Date::now() + SLICE_MILLISECONDS;
+    let has_time = || Date::now() < deadline;
+    if let Some(listing) = &mut lister {
+        if !listing.list_while(&has_time, &mut objects.borrow_mut()) {
+            lister = None;
+        }
+    } else if !objects.borrow_mut().check_while(&has_time) {
+        return;
+    }
+    Timeout::new(0, move || work(lister, objects)).forget();
+}
+
+fn answer(request: Request, objects: Option<&RefCell<Objects>>) {
+    let objects = objects.map(RefCell::borrow_mut);
+    match request {
+        Request::Metadata(kernel) => {
+            let text = match objects.map(|mut objects| objects.metadata(kernel)) {
+                Some(Some(text)) => text,
+                Some(None) => "The file changed since it was read. Open it again.".into(),
+                None => "This file holds layouts only, and no raw metadata.".into(),
+            };
+            send(&Report::Metadata { kernel, text });
+        }
+        Request::Examine(kernel) => {
+            if let Some(found) = objects.and_then(|mut objects| objects.examine(kernel)) {
+                send(&Report::Examined { kernel, found: found.into() });
+            }
+        }
+    }
+}

@@ -27,6 +27,9 @@ pub struct Props {
     pub report: Option<Report>,
     #[prop_or_default]
     pub loads: Option<Loads>,
+    /// An example has no `data-kernel`, which scripts wait for after they give a file.
+    #[prop_or_default]
+    pub is_example: bool,
 }
 
 #[component]
@@ -79,13 +82,15 @@ pub fn ByteDiagram(props: &Props) -> Html {
         event.prevent_default();
     };
 
+    let mut drawing = svg::bytes(&props.name, &diagram, &view);
+    drawing.attributes.retain(|(name, _)| !props.is_example || *name != "data-kernel");
     html! {
         <div ref={element} class="diagram" tabindex="0" role="group" {onclick} {onkeydown}
             aria-label="Byte diagram. Arrow keys select a field; Enter expands its folded rows.">
             if props.shows_overview && !diagram.parts.is_empty() {
                 { mount(svg::overview(&diagram, view.width, props.selected)) }
             }
-            { mount(svg::bytes(&props.name, &diagram, &view)) }
+            { mount(drawing) }
         </div>
     }
 }

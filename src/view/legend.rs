@@ -17,7 +17,7 @@ pub fn gap(kind: &str) -> Html {
 }
 
 pub fn preload() -> Html {
-    html! { <span class="entry"><span class="preload-key">{ "s2" }</span>{ "preloaded into SGPR" }</span> }
+    html! { <span class="entry"><span class="preload-key">{ "s2" }</span>{ "preloaded" }</span> }
 }
 
 pub fn legend() -> Html {
@@ -29,7 +29,10 @@ pub fn legend() -> Html {
                 { entry(Role::Services.name(), Some(Role::Services), "services") }
             </div>
             <div><b>{ "Unused" }</b>{ gap("padding") }{ gap("reserved") }{ gap("undescribed") }</div>
-            <div><b>{ "Marks" }</b>{ entry("omitted", None, "omitted slot") }{ preload() }</div>
+            <div>
+                <b>{ "Marks" }</b>{ entry("omitted", None, "omitted slot") }{ preload() }
+                <span class="entry"><span class="loaded-key" />{ "loaded" }</span>
+            </div>
         </div>
     }
 }

@@ -78,7 +78,7 @@ pub fn problems(file: &FileRef) -> Html {
 
 /// What a reader must know to trust a diagram.
 pub fn remarks(subject: &Subject) -> Html {
-    let remark = |text: String| html! { <p class="remark">{ icon(icon::WARNING) }{ text }</p> };
+    let remark = |text: String| html! { <p class="remark">{ icon(icon::NOTE) }{ text }</p> };
     html! {
         <>
             if let Some(found) = subject.report() {

@@ -57,7 +57,7 @@ pub fn plan_box(draft: &Draft, on_edit: &Callback<Draft>, on_inspect: &Callback<
             { source_box("A C, HIP, OpenCL, Rust or LLVM IR signature", text, &on_text) }
             if !text.trim().is_empty() {
                 { match plan::plan(text, options.clone()) {
-                    Ok(plan) => planned(plan, on_inspect),
+                    Ok(plan) => planned(plan, text == EXAMPLE, on_inspect),
                     Err(error) => source_error(text, &error),
                 } }
             }
@@ -65,7 +65,7 @@ pub fn plan_box(draft: &Draft, on_edit: &Callback<Draft>, on_inspect: &Callback<
     }
 }
 
-fn planned(plan: Plan, on_inspect: &Callback<Kernel>) -> Html {
+fn planned(plan: Plan, is_example: bool, on_inspect: &Callback<Kernel>) -> Html {
     let (size, align) = (plan.kernel.layout.size(), plan.kernel.layout.align.unwrap_or(1));
     let summary = format!("{} {}", kernarg_render::plan::summary(&plan), plan.notes.join(" "));
     let kernel = plan.kernel;
@@ -76,7 +76,7 @@ fn planned(plan: Plan, on_inspect: &Callback<Kernel>) -> Html {
     });
     html! {
         <>
-            <ByteDiagram {name} {layout} selected={None::<usize>} {on_select} />
+            <ByteDiagram {name} {layout} selected={None::<usize>} {on_select} {is_example} />
             <div class="plan-foot">
                 <p role="status">
                     <b>{ count(size as usize, "byte") }</b>

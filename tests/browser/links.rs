@@ -21,7 +21,10 @@ in_both_browsers!(
 fn padded(browser: Browser) -> Page {
     let page = Page::open(browser);
     page.upload(&[fixture("padded.co")]);
-    page.wait_for_kernel("k");
+    // Names and loads arrive after the first drawing, and the address follows them.
+    page.wait_for_text(".footnote.loads", "loads");
+    let link = page.copied_by("button.copy-link");
+    eventually(|| page.address(), &link[..]);
     page
 }
 

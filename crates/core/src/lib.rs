@@ -41,6 +41,8 @@ mod descriptor;
 pub mod diff;
 mod dwarf;
 mod elf;
+pub mod fault;
+pub mod hip_log;
 pub mod host;
 pub mod hostcall;
 pub mod launch;

@@ -44,6 +44,10 @@ pub const PRINTF_BUFFER: Limit = Limit { max: 1 << 30, counts: "bytes of printf 
 pub const LINK_TEXT: Limit = Limit { max: 8 << 20, counts: "bytes of text around a link" };
 pub const LINK_EXPANDED: Limit = Limit { max: 4 << 20, counts: "bytes in an inflated link" };
 pub const SAVED_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes of saved JSON" };
+pub const LOG_KERNELS: Limit = Limit { max: 65_536, counts: "different kernels in a log" };
+pub const LOG_LINE: Limit = Limit { max: 1 << 20, counts: "bytes in a line of a log" };
+/// Past this, the thread that has been silent longest is forgotten.
+pub const LOG_THREADS: Limit = Limit { max: 1024, counts: "threads in the middle of a launch" };
 pub const HOSTCALL_MESSAGE: Limit = Limit { max: 1 << 20, counts: "bytes in a hostcall message" };
 pub const HOSTCALL_UNFINISHED: Limit =
     Limit { max: 512 << 20, counts: "bytes in unfinished hostcall messages" };

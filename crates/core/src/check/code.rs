@@ -43,6 +43,7 @@ codes! {
     Error PrintfAndHostcall "printf-and-hostcall" "printf and hostcall need the same slot";
     Error PreloadSgprs "preload-sgprs" "preloaded dwords do not fit the kernel's SGPRs";
     Error HostMismatch "host-mismatch" "host code lays the arguments out differently";
+    Error MemoryFault "memory-fault" "a log ends in a memory fault";
     Warning HostTooSmall "host-too-small" "the host's struct is smaller than the segment";
     Warning SymbolName "symbol-name" "the symbol is not the name plus .kd";
     Warning ImplicitMisplaced "implicit-misplaced" "an implicit field is not in its slot";
@@ -50,6 +51,9 @@ codes! {
     Warning LoadUndeclared "load-undeclared" "the code loads bytes that no field claims";
     Warning OverBudget "over-budget" "the segment is larger than 4096 bytes";
     Warning LaunchMismatch "launch-mismatch" "implicit values disagree with the grid";
+    Warning NullPointer "null-pointer" "a logged pointer is null";
+    Warning StrayPointer "stray-pointer" "a logged pointer is outside any allocation";
+    Warning LogIncomplete "log-incomplete" "lines of a log are missing, mixed or unreadable";
     Note SegmentAlign "segment-align" "a field needs more alignment than is declared";
     Note Padding "padding" "another order would save bytes";
     Note NeedsHostcall "needs-hostcall" "HIP will demand PCIe atomics";

@@ -44,6 +44,7 @@ pub const PRINTF_BUFFER: Limit = Limit { max: 1 << 30, counts: "bytes of printf 
 pub const LINK_TEXT: Limit = Limit { max: 8 << 20, counts: "bytes of text around a link" };
 pub const LINK_EXPANDED: Limit = Limit { max: 4 << 20, counts: "bytes in an inflated link" };
 pub const SAVED_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes of saved JSON" };
+pub const DUMP_TEXT: Limit = Limit { max: 16 << 20, counts: "bytes in a dump" };
 pub const LOG_KERNELS: Limit = Limit { max: 65_536, counts: "different kernels in a log" };
 pub const LOG_LINE: Limit = Limit { max: 1 << 20, counts: "bytes in a line of a log" };
 /// Past this, the thread that has been silent longest is forgotten.

@@ -23,3 +23,4 @@ mod saved;
 pub mod svg;
 pub mod table;
 pub mod text;
+pub mod values;

@@ -59,6 +59,8 @@ codes! {
     Note NeedsHostcall "needs-hostcall" "HIP will demand PCIe atomics";
     Note LoadSharedSlot "load-shared-slot" "the code loads the slot of printf and hostcall";
     Note NoMetadata "no-metadata" "no kernel is described";
+    Note DumpShort "dump-short" "a dump lacks part of the segment";
+    Note ImplicitImplausible "implicit-implausible" "a dumped implicit block fits no launch";
 }
 
 impl Code {

@@ -94,7 +94,7 @@ fn field_name(layout: &Layout, index: usize) -> String {
 }
 
 /// `place` counts explicit arguments.
-fn name_at(arg: &Arg, place: usize) -> String {
+pub(crate) fn name_at(arg: &Arg, place: usize) -> String {
     match &arg.name {
         _ if arg.kind.is_implicit() => arg.kind.name().into(),
         Some(name) => name.clone(),

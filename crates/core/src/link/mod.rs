@@ -3,6 +3,7 @@
 //! A link must open for ever, so nothing here may change the meaning of bytes already written.
 
 mod args;
+mod capture;
 mod conflicts;
 mod dictionary;
 mod envelope;
@@ -18,7 +19,7 @@ mod wire;
 
 use alloc::{format, string::String, vec::Vec};
 
-use crate::{Kernel, confirm::Report, limits};
+use crate::{Kernel, confirm::Report, decode::Capture, limits};
 pub use error::Error;
 pub use find::is_link;
 use sections::DerivedTypes;
@@ -39,11 +40,13 @@ pub struct Side {
     pub target: Option<String>,
     /// What `kernarg confirm` found on the sender's device.
     pub report: Option<Report>,
+    /// The values of one launch. They may be private, so a link has them only if its sender asks.
+    pub capture: Option<Capture>,
 }
 
 impl Side {
     pub fn new(kernel: Kernel, target: Option<String>) -> Self {
-        Self { kernel, target, report: None }
+        Self { kernel, target, report: None, capture: None }
     }
 
     /// The report, unless the layout is no longer the one that the device saw.

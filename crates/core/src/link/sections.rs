@@ -3,7 +3,9 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
-use super::{Error, Link, Selected, Side, args, conflicts, launch, loads, members, openmp, report};
+use super::{
+    Error, Link, Selected, Side, args, capture, conflicts, launch, loads, members, openmp, report,
+};
 use crate::abi::ValueKind;
 use crate::names::Demangled;
 use crate::{Arg, Kernel, Layout, Preload, What, limits};
@@ -22,6 +24,7 @@ const OPENMP: u64 = 11;
 const CONFLICTS: u64 = 12;
 const MEMBERS: u64 = 13;
 const LOADS: u64 = 14;
+const CAPTURE: u64 = 15;
 
 // The flags of a kernel section.
 const SYMBOL_IS_NAME_KD: u8 = 1;
@@ -51,6 +54,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
         out.section(CONFLICTS, conflicts::write(side.kernel.conflicts));
         out.section(MEMBERS, members::write(&side.kernel.layout)?);
         out.section(LOADS, loads::write(side.kernel.loads.as_ref()));
+        out.section(CAPTURE, capture::write(side.capture.as_ref(), side.kernel.layout.extent()));
     }
     Ok(out.0)
 }
@@ -145,7 +149,7 @@ pub fn read(bytes: &[u8]) -> Result<Link, Error> {
         match tag {
             KERNEL if drafts.len() == 2 => return Err(Error::Malformed("it has three kernels")),
             KERNEL => drafts.push(Draft::start(&mut body)?),
-            ARGS..=LOADS => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
+            ARGS..=CAPTURE => drafts.last_mut().ok_or(OUT_OF_ORDER)?.add(tag, &mut body)?,
             _ => {
                 skipped.insert(tag);
                 continue;
@@ -219,6 +223,7 @@ impl Draft {
             REPORT => self.side.report = Some(report::read(body, layout)?),
             OPENMP => self.side.kernel.openmp = Some(openmp::read(body)?),
             LOADS => self.side.kernel.loads = Some(loads::read(body)?),
+            CAPTURE => self.side.capture = Some(capture::read(body)?),
             CONFLICTS => self.side.kernel.conflicts = conflicts::read(body)?,
             _ => launch::read(body, &mut self.side.kernel)?,
         }

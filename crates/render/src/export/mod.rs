@@ -5,6 +5,7 @@ mod review;
 pub mod source;
 
 use kernarg_core::ObjectInfo;
+use kernarg_core::decode::Decoded;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
 
@@ -65,13 +66,23 @@ impl Format {
 
 /// A whole file. Only Markdown shows `url`, the kernel's link.
 pub fn of_kernel(format: Format, side: &Side, url: Option<&str>) -> String {
+    with_values(format, side, url, crate::values::of_side(side).as_ref())
+}
+
+/// Markdown and SVG show `values`, and the findings that come with them.
+pub fn with_values(
+    format: Format,
+    side: &Side,
+    url: Option<&str>,
+    values: Option<&Decoded>,
+) -> String {
     let in_language = |language| {
         let name = Demangled::new(&side.kernel.name);
         source::File::new(language).add(&side.kernel, &name, side.target.as_deref()).text
     };
     match format {
-        Format::Markdown => review::comment(side, url),
-        Format::Svg => picture::standalone(side),
+        Format::Markdown => review::comment(side, url, values),
+        Format::Svg => picture::standalone(side, values),
         Format::Json => {
             let mut info = ObjectInfo::default();
             (info.target, info.version) = (side.target.clone(), side.kernel.layout.version);

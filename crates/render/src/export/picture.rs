@@ -1,5 +1,6 @@
 //! SVG files: the page's drawings with a heading, a legend and their own style sheet.
 
+use kernarg_core::decode::Decoded;
 use kernarg_core::diff;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
@@ -15,7 +16,7 @@ const COLUMN: f32 = 730.0;
 const HEADING_CHAR: f32 = 9.2;
 const TEXT_CHAR: f32 = 6.7;
 
-pub fn standalone(side: &Side) -> String {
+pub fn standalone(side: &Side, decoded: Option<&Decoded>) -> String {
     let diagram = Diagram::new(&side.kernel.layout);
     let mut sheet = Sheet::new(MARGIN, MARGIN, COLUMN);
     sheet.introduce("", side);
@@ -23,7 +24,8 @@ pub fn standalone(side: &Side) -> String {
         sheet.place(svg::overview(&diagram, COLUMN, None));
     }
     let loads = crate::loads::of_layout(&side.kernel).cloned();
-    let view = View { report: side.report().cloned(), loads, ..view(None) };
+    let values = decoded.map(Decoded::values);
+    let view = View { report: side.report().cloned(), loads, values, ..view(None) };
     let mut bytes = svg::bytes(&side.kernel.name, &diagram, &view);
     // The file's root is the byte diagram that scripts look for.
     bytes.attributes.retain(|(name, _)| *name != "data-kernel");
@@ -35,6 +37,12 @@ pub fn standalone(side: &Side) -> String {
     }
     if let Some(report) = side.report() {
         sheet.paragraph(&crate::report::sentence(report, &side.kernel.layout));
+    }
+    if let Some(decoded) = decoded {
+        crate::values::remarks(decoded).iter().for_each(|remark| sheet.paragraph(remark));
+        for finding in &decoded.findings {
+            sheet.paragraph(&format!("{}: {}", finding.code.name(), finding.message));
+        }
     }
     let title = format!("Kernarg segment of {}", readable(side));
     format!("{}\n", sheet.into_file(&title).set("data-kernel", &side.kernel.name))

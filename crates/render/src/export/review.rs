@@ -1,5 +1,6 @@
 //! A kernel as Markdown, for a review comment that is complete without its link.
 
+use kernarg_core::decode::Decoded;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
 use kernarg_core::{GapKind, What};
@@ -8,10 +9,10 @@ use crate::diagram::Diagram;
 use crate::markdown::{code, text};
 use crate::members::{self, Inner};
 use crate::plain::{fit_middle, hex};
-use crate::{describe, markdown};
+use crate::{describe, markdown, values};
 
 /// Each column's title, and the rule that aligns it.
-const COLUMNS: [(&str, &str); 7] = [
+const COLUMNS: [(&str, &str); 8] = [
     ("Offset", "--:"),
     ("Hex", "--:"),
     ("Size", "--:"),
@@ -19,9 +20,10 @@ const COLUMNS: [(&str, &str); 7] = [
     ("Type", "---"),
     ("Kind", "---"),
     ("SGPRs", "---"),
+    ("Value", "---"),
 ];
 
-pub fn comment(side: &Side, url: Option<&str>) -> String {
+pub fn comment(side: &Side, url: Option<&str>, decoded: Option<&Decoded>) -> String {
     let (kernel, name) = (&side.kernel, Demangled::new(&side.kernel.name));
     let diagram = Diagram::new(&kernel.layout);
     let mut blocks = vec![format!("### Kernarg segment of {}", code(&fit_middle(&name.name, 160)))];
@@ -34,10 +36,13 @@ pub fn comment(side: &Side, url: Option<&str>) -> String {
     blocks.push(if diagram.parts.is_empty() {
         "The segment is empty: this kernel receives no bytes.".into()
     } else {
-        table(&diagram)
+        table(&diagram, decoded)
     });
     blocks.extend(super::remarks(&diagram).iter().map(|remark| text(remark)));
-    blocks.extend(crate::findings::markdown(&kernarg_core::check::findings(kernel)));
+    blocks.extend(decoded.into_iter().flat_map(values::remarks).map(|remark| text(&remark)));
+    let mut findings = decoded.map(|decoded| decoded.findings.clone()).unwrap_or_default();
+    findings.extend(kernarg_core::check::findings(kernel));
+    blocks.extend(crate::findings::markdown(&findings));
     let report = side.report().map(|report| crate::report::sentence(report, &kernel.layout));
     blocks.extend(report.as_deref().map(text));
     blocks.extend(url.map(|url| markdown::link("Open the diagram in Kernarg", url)));
@@ -45,11 +50,16 @@ pub fn comment(side: &Side, url: Option<&str>) -> String {
 }
 
 /// A column that is empty throughout is left out.
-fn table(diagram: &Diagram) -> String {
+fn table(diagram: &Diagram, decoded: Option<&Decoded>) -> String {
     let mut rows = Vec::new();
     for (index, part) in diagram.parts.iter().enumerate() {
+        let first = rows.len();
         rows.push(row(diagram, index));
         rows.extend(members::of_part(diagram.layout, part).into_iter().map(inner_row));
+        let values = decoded.into_iter().flat_map(|it| values::of_part(it, diagram.layout, part));
+        for ([.., cell], value) in rows[first..].iter_mut().zip(values) {
+            *cell = code(&value.unwrap_or_default());
+        }
     }
     let used: Vec<usize> = (0..COLUMNS.len())
         .filter(|&column| rows.iter().any(|row| !row[column].is_empty()))
@@ -67,7 +77,7 @@ fn inner_row(Inner { bytes, name, type_name }: Inner) -> [String; COLUMNS.len()]
     let name = name.map(|name| format!(".{name}")).unwrap_or_default();
     let [name, type_name] = [name, type_name].map(|text| code(&fit_middle(&text, 120)));
     let (offset, size) = (bytes.start.to_string(), bytes.len().to_string());
-    [offset, hex(bytes.start), size, name, type_name, kind.into(), String::new()]
+    [offset, hex(bytes.start), size, name, type_name, kind.into(), String::new(), String::new()]
 }
 
 fn row(diagram: &Diagram, index: usize) -> [String; COLUMNS.len()] {
@@ -93,5 +103,6 @@ fn row(diagram: &Diagram, index: usize) -> [String; COLUMNS.len()] {
     let sgprs =
         layout.preload.and_then(|preload| describe::sgprs(preload, part.offset..part.end()));
     let (offset, size) = (part.offset.to_string(), part.size.to_string());
-    [offset, hex(part.offset), size, name, short(&label.type_name), kind, sgprs.unwrap_or_default()]
+    let (type_name, sgprs) = (short(&label.type_name), sgprs.unwrap_or_default());
+    [offset, hex(part.offset), size, name, type_name, kind, sgprs, String::new()]
 }

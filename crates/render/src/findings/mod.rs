@@ -18,9 +18,14 @@ pub use report::{Format, Place, Report};
 pub fn text(findings: &[Finding]) -> String {
     let spell = |finding: &Finding| match finding.severity() {
         Severity::Note => heading(finding),
-        _ => heading(finding) + &indented(&finding.message, Style::new()),
+        _ => in_full(finding),
     };
     findings.iter().map(spell).collect()
+}
+
+/// One finding for a terminal, with its message whatever its severity.
+pub fn in_full(finding: &Finding) -> String {
+    heading(finding) + &indented(&finding.message, Style::new())
 }
 
 /// One kernel's findings as a Markdown list.

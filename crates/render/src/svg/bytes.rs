@@ -5,7 +5,7 @@ use kernarg_core::loads::Loads;
 
 use super::members::{self, Cell};
 use super::piece::{self, Frame, GAP, SMALL_CHAR};
-use super::{Marks, Node, loaded, verdict};
+use super::{Marks, Node, loaded, value, verdict};
 use crate::diagram::{Diagram, ROW_BYTES, Row};
 use crate::plain::{self, hex};
 
@@ -32,6 +32,8 @@ pub struct View {
     pub report: Option<Report>,
     /// Underlines the bytes that the code loads. Show [`crate::loads::sentence`] too.
     pub loads: Option<Loads>,
+    /// Captured values by argument, shown under the names. Show [`crate::values::remarks`] too.
+    pub values: Option<Vec<Option<String>>>,
 }
 
 impl Default for View {
@@ -44,6 +46,7 @@ impl Default for View {
             marks: None,
             report: None,
             loads: None,
+            values: None,
         }
     }
 }
@@ -229,7 +232,8 @@ impl Sheet<'_> {
             return FOLD_HEIGHT;
         }
         let has_strip = row.lanes.iter().flatten().any(|piece| !self.cells[piece.part].is_empty());
-        self.view.row_height + if has_strip { members::HEIGHT - GAP } else { 0.0 }
+        let values = if self.view.values.is_some() { value::HEIGHT } else { 0.0 };
+        self.view.row_height + values + if has_strip { members::HEIGHT - GAP } else { 0.0 }
     }
 
     fn gutters(&mut self, row: &Row, y: f32) {

@@ -10,6 +10,7 @@ mod node;
 mod overview;
 mod piece;
 mod ribbons;
+mod value;
 mod verdict;
 mod words;
 

@@ -6,7 +6,7 @@ use kernarg_core::{GapKind, What};
 use super::marks::{Change, Mark};
 use super::members::{self, Cell};
 use super::words::words;
-use super::{Node, View};
+use super::{Node, View, value};
 use crate::describe::Label;
 use crate::diagram::{Diagram, Piece};
 use crate::plain::{self, hex};
@@ -65,8 +65,16 @@ pub(super) fn draw(
     if folded {
         shape = shape.set("data-folded", true);
     }
-    let tooltip =
+    let mut tooltip =
         format!("{}: {} at {}", label.name, plain::count(part.size as usize, "byte"), part.offset);
+    let captured = match (part.what, &view.values) {
+        (What::Arg(index), Some(values)) => values.get(index).map(Option::as_deref),
+        _ => None,
+    };
+    if let Some(value) = captured.flatten().map(plain::safe) {
+        tooltip += &format!(", holding {value}");
+        shape = shape.set("data-value", value);
+    }
     shape = shape.with([Node::new("title", "").saying(tooltip)]);
 
     let is_past_end = piece.offset + piece.size > diagram.layout.size();
@@ -85,7 +93,11 @@ pub(super) fn draw(
                 _ => (members::strip(cells, piece, frame), frame.height - members::HEIGHT),
             };
             let notes = notes(diagram, piece, mark, is_past_end);
-            group.with(foot).with(words(label, piece, &notes, change, Frame { height, ..frame }))
+            let frame = Frame { height, ..frame };
+            let value = captured.and_then(|value| value::line(value, part.offset, piece, frame));
+            let height = height - if captured.is_some() { value::HEIGHT } else { 0.0 };
+            let words = words(label, piece, &notes, change, Frame { height, ..frame });
+            group.with(foot).with(words).with(value)
         }
         What::Gap(GapKind::Omitted(_)) => {
             group.with(words(label, piece, &["omitted".into()], None, frame))

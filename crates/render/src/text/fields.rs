@@ -1,39 +1,78 @@
 //! The table under the diagram: a line for every field and gap.
 
 use anstyle::Style;
-use kernarg_core::{GapKind, What};
+use kernarg_core::decode::Decoded;
+use kernarg_core::{GapKind, Part, What};
 
-use super::{ALARM, BOLD, COLUMNS, DIM, style_of};
-use crate::describe;
+use super::{ALARM, BOLD, COLUMNS, DIM, line_end, style_of};
 use crate::diagram::Diagram;
 use crate::members::{self, Inner};
 use crate::plain::{fit, fit_middle, hex, width};
+use crate::{describe, values};
 
 const TITLES: [&str; 7] = ["Offset", "Hex", "Size", "Name", "Type", "Kind", "SGPRs"];
 const NAME: usize = 3;
 const TYPE: usize = 4;
 const KIND: usize = 5;
+const SGPRS: usize = 6;
+/// Room for any number of 64 bits.
+const VALUE_WIDTH: usize = 26;
 const SPACING: usize = 2;
 
 type Line = [String; TITLES.len()];
 
-pub fn table(diagram: &Diagram) -> String {
+pub fn table(diagram: &Diagram, values: Option<&Decoded>) -> String {
     let (mut lines, mut styles) = (Vec::new(), Vec::new());
     for (index, part) in diagram.parts.iter().enumerate() {
         let is_wrong = diagram.overlaps[index] || part.end() > diagram.layout.size();
+        let first = lines.len();
         lines.push(line(diagram, index));
         styles.push(if is_wrong { ALARM } else { style_of(&diagram.labels[index]) });
         for inner in members::of_part(diagram.layout, part) {
             styles.push(if inner.name.is_some() { Style::new() } else { DIM });
             lines.push(inner_line(diagram, inner));
         }
+        if let Some(decoded) = values {
+            put_values(&mut lines[first..], values::of_part(decoded, diagram.layout, part), part);
+        }
     }
-    let widths = widths(&lines);
-    let mut text = format!("{BOLD}{}{BOLD:#}\n", set(&TITLES.map(String::from), &widths));
-    for (line, style) in lines.iter().zip(styles) {
-        text += &format!("{style}{}{style:#}\n", set(line, &widths));
+    let (mut titles, widths) = (TITLES.map(String::from), widths(&lines, values.is_some()));
+    if values.is_some() {
+        titles[KIND] = "Value".into();
+    }
+    let mut text = format!("{BOLD}{}{BOLD:#}\n", set(&titles, &widths));
+    for (line, style) in lines.into_iter().zip(styles) {
+        for line in if values.is_some() { wrapped(line, widths[KIND]) } else { vec![line] } {
+            text += &format!("{style}{}{style:#}\n", set(&line, &widths));
+        }
     }
     text
+}
+
+/// Values take the room of kinds and SGPRs. A gap still says what it is.
+fn put_values(lines: &mut [Line], values: Vec<Option<String>>, part: &Part) {
+    if matches!(part.what, What::Arg(_)) {
+        lines[0][KIND].clear();
+    }
+    for (line, value) in lines.iter_mut().zip(values) {
+        line[SGPRS].clear();
+        line[KIND] = value.unwrap_or_else(|| line[KIND].trim_start().into());
+    }
+}
+
+/// A value is never cut: it goes on below.
+fn wrapped(mut line: Line, columns: usize) -> Vec<Line> {
+    let value = std::mem::take(&mut line[KIND]);
+    let (mut lines, mut rest) = (Vec::new(), value.as_str());
+    while lines.is_empty() || !rest.is_empty() {
+        let end = line_end(rest, columns);
+        let is_inside_word = end < rest.len() && !rest[end..].starts_with(' ');
+        let end = rest[..end].rfind(' ').filter(|_| is_inside_word).unwrap_or(end);
+        line[KIND] = rest[..end].into();
+        lines.push(std::mem::take(&mut line));
+        rest = rest[end..].trim_start();
+    }
+    lines
 }
 
 fn line(diagram: &Diagram, index: usize) -> Line {
@@ -66,7 +105,7 @@ fn inner_line(diagram: &Diagram, Inner { bytes, name, type_name }: Inner) -> Lin
 }
 
 /// A column that is empty throughout gets no width. A name with no type may run into that column.
-fn widths(lines: &[Line]) -> [usize; TITLES.len()] {
+fn widths(lines: &[Line], has_values: bool) -> [usize; TITLES.len()] {
     let has_types = lines.iter().any(|line| !line[TYPE].is_empty());
     let mut widths: [usize; TITLES.len()] = std::array::from_fn(|column| {
         let counts = |line: &&Line| column != NAME || !has_types || !line[TYPE].is_empty();
@@ -81,8 +120,13 @@ fn widths(lines: &[Line]) -> [usize; TITLES.len()] {
     let total = |widths: &[usize]| -> usize {
         widths.iter().filter(|&&width| width > 0).map(|width| width + SPACING).sum()
     };
+    if has_values {
+        widths[KIND] = widths[KIND].max("Value".len());
+    }
     while total(&widths) > COLUMNS + SPACING {
-        let widest = [KIND, NAME, TYPE].into_iter().max_by_key(|&column| widths[column]);
+        let may_shrink = |&it: &usize| it != KIND || !has_values || widths[KIND] > VALUE_WIDTH;
+        let columns = [KIND, NAME, TYPE].into_iter().filter(may_shrink);
+        let widest = columns.max_by_key(|&column| widths[column]);
         widths[widest.unwrap_or(TYPE)] -= 1;
     }
     widths

@@ -9,6 +9,7 @@ mod grid;
 use anstyle::{AnsiColor, Style};
 use kernarg_core::abi::Role;
 use kernarg_core::confirm::Report;
+use kernarg_core::decode::Decoded;
 use kernarg_core::names::Demangled;
 use kernarg_core::{GapKind, Kernel, Layout, What};
 
@@ -24,6 +25,16 @@ const ALARM: Style = AnsiColor::Red.on_default().bold();
 
 /// `targets` are all those that have this kernel with this layout.
 pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
+    with_values(kernel, name, targets, None)
+}
+
+/// With `values`, the table gives them in place of kinds.
+pub fn with_values(
+    kernel: &Kernel,
+    name: &Demangled,
+    targets: &[String],
+    values: Option<&Decoded>,
+) -> String {
     let diagram = Diagram::without_members(&kernel.layout);
     let mut text = heading(kernel, name, targets) + "\n";
     if kernel.layout.extent() == 0 {
@@ -32,9 +43,10 @@ pub fn of_kernel(kernel: &Kernel, name: &Demangled, targets: &[String]) -> Strin
         text += &(boxes::draw(&diagram) + &paragraph(&legend(&diagram), DIM));
     }
     if !diagram.parts.is_empty() {
-        text += &format!("\n{}", fields::table(&diagram));
+        text += &format!("\n{}", fields::table(&diagram, values));
     }
     let mut remarks = describe::remarks(&diagram);
+    remarks.extend(values.into_iter().flat_map(crate::values::remarks));
     remarks.extend(crate::openmp::dyn_ptr(kernel));
     remarks.extend(crate::loads::sentence(kernel));
     if kernel.layout.types_derived {
@@ -53,7 +65,7 @@ pub(crate) fn of_layout(title: &str, layout: &Layout) -> String {
     let mut text = paragraph(title, BOLD) + &paragraph(&summary(layout), Style::new());
     text.extend(crate::members::source(layout).map(|source| paragraph(&source, Style::new())));
     if layout.extent() > 0 {
-        text += &format!("\n{}\n{}", boxes::draw(&diagram), fields::table(&diagram));
+        text += &format!("\n{}\n{}", boxes::draw(&diagram), fields::table(&diagram, None));
     }
     text + "\n"
 }

@@ -1,0 +1,132 @@
+//! Reads a dump, whichever tool wrote it.
+
+mod columns;
+mod debugger;
+mod line;
+mod plain;
+
+use alloc::{borrow::Cow, string::String, vec::Vec};
+
+use super::Capture;
+use crate::{Cause, limits, text};
+use line::{Kind, Line};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("there are no bytes here. Give raw bytes, hex, or the output of xxd, hexdump or x/")]
+    Empty,
+    #[error("line {line}: {cause}")]
+    Line { line: usize, cause: String },
+    #[error("{0}. Dump only the segment")]
+    PastLimit(#[from] Cause),
+}
+
+fn at(line: usize, cause: impl Into<String>) -> Error {
+    Error::Line { line, cause: cause.into() }
+}
+
+fn unreadable(line: usize, word: &str) -> Error {
+    let word: String = word.chars().take(24).collect();
+    at(line, alloc::format!("cannot read `{word}` as data. Correct it, or dump again with xxd"))
+}
+
+/// The bytes of one line.
+struct Row {
+    line: usize,
+    address: u64,
+    bytes: Vec<u8>,
+    /// Whether a `*` follows: the bytes repeat up to the next row.
+    repeats: bool,
+}
+
+pub fn read_dump(bytes: &[u8]) -> Result<Capture, Error> {
+    limits::DUMP_TEXT.check(bytes.len() as u64)?;
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if !is_text(&text) {
+        return read_raw(bytes);
+    }
+    let cleaned: Vec<_> = cleaned(&text).collect();
+    let lines = line::classify(&cleaned);
+    let has = |wanted: fn(&Kind) -> bool| lines.iter().any(|line| wanted(&line.kind));
+    if !has(|kind| matches!(kind, Kind::Addressed { .. })) {
+        return read_raw(&plain::bytes(&lines)?);
+    }
+    let rows = if debugger::wrote(&lines) { debugger::rows(&lines) } else { columns::rows(&lines) };
+    assemble(&rows?)
+}
+
+/// Takes `bytes` as the segment itself, even if they could be text.
+pub fn read_raw(bytes: &[u8]) -> Result<Capture, Error> {
+    limits::SEGMENT_SIZE.check(bytes.len() as u64)?;
+    let mut capture = Capture::new();
+    capture.put(0, bytes);
+    if bytes.is_empty() { Err(Error::Empty) } else { Ok(capture) }
+}
+
+/// Whether pasted text is meant as a dump, readable or not: most of its first lines are data.
+pub fn is_dump_text(text: &str) -> bool {
+    let cleaned: Vec<_> = cleaned(text).take(64).collect();
+    let lines = line::classify(&cleaned);
+    let count = |wanted: fn(&&Line) -> bool| lines.iter().filter(wanted).count();
+    let data = count(|line| matches!(line.kind, Kind::Addressed { .. } | Kind::Bare(_)));
+    data > 0 && 2 * data >= count(|line| matches!(line.kind, Kind::Other(_)))
+}
+
+fn cleaned(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+    text::lines(text).filter(|(_, line)| !line.trim().is_empty())
+}
+
+/// A segment all but always has a zero or other control byte, or else many past ASCII.
+fn is_text(text: &str) -> bool {
+    let is_binary = |c: char| c.is_ascii_control() && !"\t\n\r\x1b\x07\x0c\x1a".contains(c);
+    let foreign = text.chars().filter(|&c| !c.is_ascii() && !c.is_whitespace()).count();
+    !text.contains(is_binary) && 4 * foreign < text.chars().count().max(1)
+}
+
+/// The lowest address is offset 0.
+fn assemble(rows: &[Row]) -> Result<Capture, Error> {
+    let filled = || rows.iter().filter(|row| !row.bytes.is_empty());
+    let base = filled().map(|row| row.address).min().ok_or(Error::Empty)?;
+    let (mut capture, mut total) = (Capture::new(), 0u64);
+    capture.address = Some(base).filter(|&base| base != 0);
+    for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.bytes.is_empty()) {
+        let next = rows.get(index + 1).map(|next| next.address.saturating_sub(row.address));
+        // The closing address also cuts off what fills the last word.
+        let is_last = rows.get(index + 1).is_some_and(|next| next.bytes.is_empty());
+        let size = match next {
+            Some(distance) if row.repeats => distance,
+            Some(distance) if is_last => distance.min(row.bytes.len() as u64),
+            _ => row.bytes.len() as u64,
+        };
+        let offset = row.address - base;
+        total = total.saturating_add(size);
+        limits::SEGMENT_SIZE.check(total)?;
+        if offset.saturating_add(size) > limits::SEGMENT_SIZE.max {
+            return Err(at(row.line, "its address is far from the others. Keep only one dump"));
+        }
+        let bytes: Vec<u8> = row.bytes.iter().copied().cycle().take(size as usize).collect();
+        let differs =
+            |(at, byte): (u32, &u8)| capture.get(at..at + 1).is_some_and(|it| it != [*byte]);
+        if (offset as u32..).zip(&bytes).any(differs) {
+            return Err(at(row.line, "it gives other bytes for an earlier address. Keep one dump"));
+        }
+        capture.put(offset as u32, &bytes);
+    }
+    Ok(capture)
+}
+
+/// Pairs of hex digits, in the order written.
+fn hex_pairs(digits: &str) -> Option<Vec<u8>> {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let (pairs, []) = digits.as_bytes().as_chunks() else { return None };
+    pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
+}
+
+fn is_hex(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn after_0x(word: &str) -> Option<&str> {
+    word.strip_prefix("0x").or_else(|| word.strip_prefix("0X"))
+}

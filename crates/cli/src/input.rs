@@ -49,6 +49,14 @@ impl Input {
         Ok(input)
     }
 
+    /// The diff of metadata that the file holds.
+    pub fn patch(&self) -> Option<&kernarg_render::patch::Patch> {
+        match &self.described {
+            Some(Described::Diff(patch)) => Some(patch),
+            _ => None,
+        }
+    }
+
     /// The link that was given, or that the file holds. A comparison reads as two code objects.
     pub fn link(&self) -> Option<&Link> {
         match &self.described {

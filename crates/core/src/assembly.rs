@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::descriptor::USER_SGPRS;
 use crate::metadata::msgpack::parse_integer;
 use crate::metadata::yaml::Document;
-use crate::{Cause, Descriptor, Foreign, target};
+use crate::{Cause, Descriptor, Foreign, Listed, target};
 
 /// What would assemble into one code object. A text bundle holds one for each target.
 #[derive(Default)]
@@ -22,6 +22,10 @@ pub(crate) struct Module {
     /// Whether a macro or another file may define more.
     hides_symbols: bool,
     pub fault: Option<Cause>,
+    /// For pasted metadata, the file or FileCheck prefix that it stands under.
+    pub label: Option<String>,
+    /// For pasted metadata, how much it lists of each kernel.
+    pub listed: Vec<Listed>,
 }
 
 impl Module {

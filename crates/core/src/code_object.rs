@@ -98,6 +98,7 @@ impl<'a> CodeObject<'a> {
         let metadata::Header { triple, version } = header.unwrap_or_default();
         info.target = module.target.clone().or_else(|| target::in_triple(&triple?));
         info.version = module.version.or(version);
+        info.member = info.member.or(module.label.clone());
         Self { info, body: Body::Assembly(module), expanded: false, beside: &[] }
     }
 
@@ -112,6 +113,11 @@ impl<'a> CodeObject<'a> {
         let read = self.each_document(&mut |bytes, offset| {
             metadata::read_kernels(Cursor::new(bytes, offset), self.info.version, &mut listing)
         });
+        if let Body::Assembly(module) = self.body {
+            for (kernel, &place) in listing.kernels.iter_mut().zip(&listing.places) {
+                kernel.layout.listed = module.listed.get(place).copied().unwrap_or_default();
+            }
+        }
         listing.problem = read.err().map(|problem| self.in_file(problem));
         if !self.beside.is_empty() {
             listing.kernels.iter_mut().for_each(|kernel| crate::triton::label(kernel, self.beside));

@@ -57,6 +57,35 @@ pub enum KernelKind {
     Fini,
 }
 
+/// How much of the list of arguments an input gives. Pasted text may be a fragment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Listed {
+    #[default]
+    All,
+    /// More may follow the last.
+    First,
+    /// More may lie anywhere.
+    Some,
+    /// Those in a hunk of a diff. The rest are the same on its other side.
+    Changed,
+}
+
+impl Listed {
+    /// In the order of their numbers in a link.
+    pub const EACH: [Self; 4] = [Self::All, Self::First, Self::Some, Self::Changed];
+
+    pub fn name(self) -> &'static str {
+        ["all", "first", "some", "changed"][self as usize]
+    }
+
+    /// Whether an argument may be missing before the last that is listed.
+    pub fn has_holes(self) -> bool {
+        matches!(self, Self::Some | Self::Changed)
+    }
+}
+
 /// A kernarg segment. `None` always means that the input does not say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -68,6 +97,7 @@ pub struct Layout {
     pub align: Option<u32>,
     /// The metadata's list, in its order, implicit fields included.
     pub args: Vec<Arg>,
+    pub listed: Listed,
     pub preload: Option<Preload>,
     /// Whether type names were derived from the mangled name, not read from metadata.
     pub types_derived: bool,

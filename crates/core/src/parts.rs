@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::abi::{Abi, Slot};
-use crate::{Block, Layout};
+use crate::{Block, Layout, Listed};
 
 /// Compilers round a segment's size up to whole dwords.
 pub(crate) const SIZE_GRANULE: u32 = 4;
@@ -86,10 +86,16 @@ impl Layout {
         let mut gaps = Gaps { block: self.block(), slots: Vec::new(), found: Vec::new() };
         let mut position = 0;
         for (start, end) in claimed {
-            gaps.explain(position, start.min(size), true);
+            if self.listed.has_holes() {
+                gaps.push(position, start.min(size), GapKind::Undescribed);
+            } else {
+                gaps.explain(position, start.min(size), true);
+            }
             position = position.max(end);
         }
-        if position < size && position.checked_next_multiple_of(SIZE_GRANULE) == Some(size) {
+        if self.listed != Listed::All {
+            gaps.push(position, size, GapKind::Undescribed);
+        } else if position < size && position.checked_next_multiple_of(SIZE_GRANULE) == Some(size) {
             gaps.push(position, size, GapKind::Padding);
         } else {
             gaps.explain(position, size, false);

@@ -155,6 +155,9 @@ pub fn remarks(diagram: &crate::diagram::Diagram) -> Vec<String> {
                  so no slots are drawn around them."
             )
         }),
+        (layout.listed != kernarg_core::Listed::All).then(|| {
+            "The text may leave arguments out. What the undescribed bytes hold is unknown.".into()
+        }),
         (layout.declared_size.is_none())
             .then(|| "The segment's size is not given. It is drawn to its last field.".into()),
         (layout.preload.is_none() && layout.projected_from.is_none())

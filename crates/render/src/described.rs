@@ -1,10 +1,11 @@
-//! Inputs that describe layouts and hold no binary: a link, or saved JSON.
+//! Inputs that describe layouts and hold no binary: a link, saved JSON, or a diff.
 
 use std::borrow::Cow;
 
 use kernarg_core::link::{self, Link};
 use kernarg_core::{ObjectInfo, Source, limits};
 
+use crate::patch::Patch;
 use crate::saved::{self, SavedObject};
 
 /// How much of a file is read to tell text from a binary.
@@ -14,6 +15,7 @@ const HEAD_SIZE: u64 = 1024;
 pub enum Described {
     Link(Box<Link>),
     Saved(Vec<SavedObject>),
+    Diff(Patch),
 }
 
 impl Described {
@@ -30,6 +32,9 @@ impl Described {
         }
         let bytes = source.read(0, size as usize)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
+        if let Some(patch) = Patch::read(&text)? {
+            return Ok(Some(Self::Diff(patch)));
+        }
         // Assembly may quote a link in a comment.
         let is_assembly =
             text.contains(".amdgpu_metadata") || text.contains(".amd_amdgpu_hsa_metadata");
@@ -50,6 +55,7 @@ impl Described {
         match self {
             Self::Link(link) => link.sides().enumerate().map(object).collect(),
             Self::Saved(objects) => objects.into(),
+            Self::Diff(patch) => patch.sides.concat().into(),
         }
     }
 
@@ -57,6 +63,7 @@ impl Described {
         match self {
             Self::Link(link) => link.notes(),
             Self::Saved(_) => Vec::new(),
+            Self::Diff(patch) => patch.warning.iter().cloned().collect(),
         }
     }
 }

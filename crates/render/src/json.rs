@@ -89,6 +89,8 @@ struct KernelJson<'a> {
     kernarg_size: Option<u32>,
     kernarg_align: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    args_listed: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     wavefront_size: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preload: Option<PreloadJson>,
@@ -174,6 +176,7 @@ impl<'a> KernelJson<'a> {
             name,
             kernarg_size: layout.declared_size,
             kernarg_align: layout.align,
+            args_listed: (layout.listed != kernarg_core::Listed::All).then(|| layout.listed.name()),
             wavefront_size: *wavefront_size,
             preload: layout.preload.map(|preload| PreloadJson {
                 offset: preload.offset,

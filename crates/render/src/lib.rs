@@ -15,6 +15,7 @@ pub mod markdown;
 pub mod members;
 pub mod metadata;
 pub mod openmp;
+pub mod patch;
 pub mod plain;
 pub mod plan;
 mod projection;

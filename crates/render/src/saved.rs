@@ -1,7 +1,7 @@
 //! Reads a saved `show --format json` back into layouts.
 
 use kernarg_core::abi::ValueKind;
-use kernarg_core::{Arg, Kernel, ObjectInfo, Preload, Problem, limits};
+use kernarg_core::{Arg, Kernel, Listed, ObjectInfo, Preload, Problem, limits};
 use serde::Deserialize;
 
 use crate::demands::DemandsJson;
@@ -28,13 +28,16 @@ pub fn is_saved(head: &[u8]) -> bool {
     let text = encoding_rs::UTF_8.decode(head).0;
     let has_key = ["\"schema\"", "\"code_objects\""].iter().any(|key| text.contains(key));
     // A line before it, such as a comment, gets the parser's message.
-    has_key && text.lines().any(|line| line.trim_start().starts_with('{'))
+    has_key && kernarg_core::text::lines(&text).any(|(_, line)| line.trim_start().starts_with('{'))
 }
 
 /// The error is a sentence with a next step.
 pub fn read(bytes: &[u8]) -> Result<Vec<SavedObject>, String> {
     limits::SAVED_SIZE.check(bytes.len() as u64).map_err(|cause| cause.to_string())?;
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let mut text = encoding_rs::UTF_8.decode(bytes).0;
+    if !(text.trim_start().starts_with('{') && text.trim_end().ends_with('}')) {
+        text = kernarg_core::text::lines(&text).map(|(_, line)| line.into_owned() + "\n").collect();
+    }
     let document = serde_json::from_str::<Document>(&text).map_err(|error| {
         // Another schema may have any shape.
         let header = serde_json::from_str::<Header>(&text).ok();
@@ -102,6 +105,7 @@ struct KernelJson {
     kernarg_size: Option<u32>,
     #[serde(deserialize_with = "Option::deserialize")]
     kernarg_align: Option<u32>,
+    args_listed: Option<String>,
     wavefront_size: Option<u32>,
     preload: Option<PreloadJson>,
     #[serde(default)]
@@ -169,6 +173,10 @@ impl KernelJson {
         kernel.loads = self.loads.map(LoadsJson::restore);
         let layout = &mut kernel.layout;
         (layout.version, layout.types_derived) = (version, self.types_derived);
+        if let Some(name) = self.args_listed {
+            let known = Listed::EACH.into_iter().find(|listed| listed.name() == name);
+            layout.listed = known.unwrap_or(Listed::Some);
+        }
         (layout.declared_size, layout.align) = (self.kernarg_size, self.kernarg_align);
         layout.preload = self.preload.map(|PreloadJson { offset, dwords, first_sgpr }| Preload {
             offset,

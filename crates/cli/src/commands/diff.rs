@@ -32,7 +32,8 @@ pub struct Args {
     /// A binary, assembly, a saved `show --format json` or a link; - for standard input
     old: PathBuf,
 
-    /// The same. Leave it out if OLD is a link to a comparison, or to compare two targets of OLD
+    /// The same. Leave it out if OLD is a link to a comparison or a diff of metadata, or to
+    /// compare two targets of OLD
     new: Option<PathBuf>,
 
     /// Exit with 1 on a runtime change too

@@ -107,6 +107,12 @@ impl Args {
         if let Some(link) = input.link().filter(|_| is_whole) {
             return Ok(link.clone());
         }
+        let is_paired = !is_comparison && !self.compare && self.selection.object.is_none();
+        let patch = input.patch().filter(|_| is_paired && self.selection.target.is_none());
+        let is_wanted = |kernel: &_, name: &_| self.selection.fit(kernel, name).is_some();
+        if let Some(link) = patch.and_then(|patch| patch.link(&is_wanted)) {
+            return Ok(link);
+        }
         let mut link = Link::new(read::one_kernel(input, &self.selection)?);
         if is_comparison {
             // Standard input can be read only once.

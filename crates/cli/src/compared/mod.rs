@@ -66,6 +66,14 @@ impl Compared {
                          or take a side from it with `kernarg link LINK --object 1`";
             return if new.is_none() { Ok(Self::of_pair(pair)) } else { Err(input.failure(cause)) };
         }
+        if let Some(input) = inputs.into_iter().find(|input| input.patch().is_some()) {
+            let cause = "this diff holds a comparison. Give it alone";
+            return if new.is_none() {
+                Self::of_patch(old, selection)
+            } else {
+                Err(input.failure(cause))
+            };
+        }
         if unlike.new_kernel.is_some() {
             let [old, new] = [0, 1].map(|side| chosen_kernel(inputs[side], &selections[side]));
             return Ok(Self::of_pair([old?, new?]));
@@ -85,6 +93,19 @@ impl Compared {
     fn of_pair(pair: [Side; 2]) -> Self {
         let mut pool = Pool::default();
         Self { sides: pair.map(|side| vec![pool.of_side(side)]), is_chosen_pair: true }
+    }
+
+    fn of_patch(input: &Input, selection: &Selection) -> Result<Self, Failure> {
+        let before = input.patch().map_or(&[][..], |patch| &patch.sides[0]);
+        let taken = before.iter().filter(|object| {
+            selection.takes_target(object.info.target.as_deref())
+                && selection.object.is_none_or(|wanted| wanted == object.index)
+        });
+        let mut old = records(input, selection, &mut Pool::default())?;
+        let new = old.split_off(taken.map(|object| object.kernels.len()).sum());
+        let mut compared = Self { sides: [old, new], is_chosen_pair: false };
+        compared.keep_best_fits([input; 2], &[selection.clone(), selection.clone()])?;
+        Ok(compared)
     }
 
     fn of_inputs(

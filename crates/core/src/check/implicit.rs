@@ -45,7 +45,7 @@ pub(super) fn printf_and_hostcall(layout: &Layout) -> Option<Finding> {
 
 /// One finding for all of them: a block that is out of place has a single cause.
 pub(super) fn misplaced(layout: &Layout) -> Option<Finding> {
-    if layout.projected_from.is_some() {
+    if layout.projected_from.is_some() || layout.listed.has_holes() {
         return None;
     }
     let (abi, explicit_end) = (layout.abi(), layout.explicit_end());

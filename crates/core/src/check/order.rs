@@ -6,7 +6,7 @@ use super::fields::known_align;
 use super::{Code, Finding, name_at};
 use crate::abi::Abi;
 use crate::parts::SIZE_GRANULE;
-use crate::{Arg, Layout};
+use crate::{Arg, Layout, Listed};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,6 +39,9 @@ pub fn reordering(fields: &[(u32, u32)]) -> Option<Reordering> {
 }
 
 pub(super) fn padding(layout: &Layout) -> Option<Finding> {
+    if layout.listed != Listed::All {
+        return None;
+    }
     let args: Vec<&Arg> = layout.explicit_args().collect();
     let (mut fields, mut end, mut first_gap) = (Vec::new(), 0u32, None);
     for arg in &args {

@@ -163,7 +163,10 @@ fn read_text(file: Window) -> Result<Result<Vec<Module>, Payload>, Problem> {
     }
     limits::TEXT_SIZE.check(file.size).map_err(|cause| file.problem(cause))?;
     let text = decode(file)?;
-    let modules = assembly::read_modules(&text);
+    let mut modules = assembly::read_modules(&text);
+    if modules.is_empty() {
+        modules = crate::pasted::read_modules(&text);
+    }
     Ok(match modules.is_empty().then(|| assembly::identify(&text)).flatten() {
         Some(foreign) => Err(Payload::Foreign(foreign)),
         None => Ok(modules),

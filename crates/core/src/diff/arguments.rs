@@ -22,7 +22,14 @@ pub fn pair(old: &Layout, new: &Layout) -> Vec<(Option<usize>, Option<usize>)> {
     let mut pairing = Pairing { layouts, matching: Matching::new(old.args.len(), new.args.len()) };
     // Names from debug info may explain a break but not make one, or `-g` would change the verdict.
     let has_debug_names = old.debug_info.names || new.debug_info.names;
-    if !(has_debug_names && pairing.in_place(&explicit)) {
+    if !super::list_alike(old, new) && layouts.iter().any(|layout| layout.listed.has_holes()) {
+        // With arguments missing, a place in the list means nothing.
+        pairing.by_name(&explicit);
+        let rest = pairing.matching.single(&explicit);
+        for group in groups(&rest, |side, at| Some(layouts[side].args[at].offset)) {
+            pairing.matching.join_in_order(&group);
+        }
+    } else if !(has_debug_names && pairing.in_place(&explicit)) {
         pairing.by_name(&explicit);
         if !pairing.in_place(&explicit) {
             pairing.align(&explicit, Likeness::Declaration);

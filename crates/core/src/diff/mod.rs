@@ -8,7 +8,7 @@ mod matching;
 
 use alloc::vec::Vec;
 
-use crate::{Arg, Layout};
+use crate::{Arg, Layout, Listed};
 pub use kernels::{Item, pair_kernels, pair_targets};
 
 /// Who must act on a change, from the mildest.
@@ -57,6 +57,7 @@ pub struct Pair {
 #[non_exhaustive]
 pub struct Comparison {
     /// Every argument of both sides once: explicit ones, then implicit ones, each in the new order.
+    /// One is left out if the other side is a fragment that may have it too.
     pub pairs: Vec<Pair>,
     /// Whether the segment's size differs.
     pub resized: bool,
@@ -100,11 +101,32 @@ pub fn compare(old: &Layout, new: &Layout) -> Comparison {
         let changes = a.zip(b).map(|(a, b)| changes(a, b, spelled_alike)).unwrap_or_default();
         Pair { old: from, new: to, implicit, ..changes }
     };
+    let is_known = |pair: &(Option<usize>, Option<usize>)| match *pair {
+        (Some(at), None) => surely_lacks(new, old, at),
+        (None, Some(at)) => surely_lacks(old, new, at),
+        _ => true,
+    };
     Comparison {
-        pairs: arguments::pair(old, new).into_iter().map(pair).collect(),
+        pairs: arguments::pair(old, new).into_iter().filter(is_known).map(pair).collect(),
         resized: differ(&old.declared_size, &new.declared_size),
         realigned: differ(&old.align, &new.align),
         preload_changed: differ(&old.preload, &new.preload),
+    }
+}
+
+/// Whether the two leave out the same arguments, if any.
+fn list_alike(old: &Layout, new: &Layout) -> bool {
+    old.listed == new.listed && matches!(old.listed, Listed::All | Listed::Changed)
+}
+
+/// Whether `layout` would list the argument that `other` has at `index`, if it had it.
+fn surely_lacks(layout: &Layout, other: &Layout, index: usize) -> bool {
+    let arg = &other.args[index];
+    match layout.listed {
+        Listed::All => true,
+        _ if list_alike(layout, other) => true,
+        Listed::First => arg.offset < layout.fields_end(),
+        _ => layout.args.iter().any(|own| own.offset < arg.end() && arg.offset < own.end()),
     }
 }
 

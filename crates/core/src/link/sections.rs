@@ -8,7 +8,7 @@ use super::{
 };
 use crate::abi::ValueKind;
 use crate::names::Demangled;
-use crate::{Arg, Kernel, Layout, Preload, What, limits};
+use crate::{Arg, Kernel, Layout, Listed, Preload, What, limits};
 
 const KERNEL: u64 = 1;
 const ARGS: u64 = 2;
@@ -31,6 +31,8 @@ const SYMBOL_IS_NAME_KD: u8 = 1;
 const NO_PRELOAD: u8 = 2;
 const TYPES_DERIVED: u8 = 4;
 const READER_DERIVES_TYPES: u8 = 8;
+/// Two bits, for a place in [`Listed::EACH`].
+const LISTED_SHIFT: u8 = 4;
 
 /// What becomes of type names that came from the mangled name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +77,8 @@ fn write_side(out: &mut Writer, side: &Side, types: DerivedTypes) -> Result<(), 
         flag(SYMBOL_IS_NAME_KD, usual_symbol)
             | flag(NO_PRELOAD, layout.preload == Some(Preload::NONE))
             | flag(TYPES_DERIVED, layout.types_derived && !reader_derives)
-            | flag(READER_DERIVES_TYPES, reader_derives),
+            | flag(READER_DERIVES_TYPES, reader_derives)
+            | (layout.listed as u8) << LISTED_SHIFT,
     );
     head.optional_text(side.target.as_deref())?;
     head.text(name)?;
@@ -180,13 +183,14 @@ impl Draft {
         kernel.layout.version = body.optional()?;
         kernel.wavefront_size = body.optional()?;
         let flags: u8 = body.number()?;
-        if flags >= 2 * READER_DERIVES_TYPES {
+        if flags >= 4 << LISTED_SHIFT {
             return Err(Error::Malformed("a kernel has an unknown flag"));
         }
         let target = body.optional_text()?;
         kernel.name = body.text()?;
         kernel.symbol = (flags & SYMBOL_IS_NAME_KD != 0).then(|| format!("{}.kd", kernel.name));
         kernel.layout.preload = (flags & NO_PRELOAD != 0).then_some(Preload::NONE);
+        kernel.layout.listed = Listed::EACH[usize::from(flags >> LISTED_SHIFT & 3)];
         kernel.layout.types_derived = flags & TYPES_DERIVED != 0;
         let derives_types = flags & READER_DERIVES_TYPES != 0;
         Ok(Self {

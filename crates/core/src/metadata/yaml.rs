@@ -7,6 +7,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use crate::{Cause, limits};
 
+#[derive(Default)]
 pub(crate) struct Document {
     pub msgpack: Vec<u8>,
     /// Where each value starts in `msgpack`, and its line in the text.
@@ -77,6 +78,31 @@ impl Document {
             }
         }
         Ok(documents)
+    }
+
+    /// Starts a map, a list or a string of `len` parts.
+    pub fn open(&mut self, marker: Marker, len: usize, line: usize) {
+        self.lines.push((self.msgpack.len(), line));
+        self.msgpack.push(marker.to_u8());
+        self.msgpack.extend((len as u32).to_be_bytes());
+    }
+
+    pub fn text(&mut self, text: &str, line: usize) {
+        self.open(Marker::Str32, text.len(), line);
+        self.msgpack.extend(text.as_bytes());
+    }
+
+    /// Adds what follows a key on one line of YAML.
+    pub fn value(&mut self, yaml: &str, line: usize) -> Result<(), Cause> {
+        let is_plain = !yaml.starts_with(['"', '\'', '!', '[']);
+        match if is_plain { None } else { Self::parse_all(yaml, line)?.pop() } {
+            Some(parsed) => {
+                self.lines.push((self.msgpack.len(), line));
+                self.msgpack.extend(parsed.msgpack);
+            }
+            None => self.text(yaml, line),
+        }
+        Ok(())
     }
 
     /// Restates a fault found at `offset` of the MessagePack by its line in the text.

@@ -1,0 +1,71 @@
+//! Metadata that was copied out of its code object: `llvm-readelf --notes`, bare YAML, the
+//! FileCheck lines of a test, or a diff of one of these. Any of them may be a fragment.
+
+mod diff;
+mod draft;
+mod entry;
+mod filecheck;
+mod reader;
+
+use alloc::{borrow::Cow, string::String, vec::Vec};
+
+use crate::assembly::Module;
+use crate::text;
+pub use diff::{Diff, Object};
+use entry::Entry;
+use filecheck::Step;
+use reader::Reader;
+
+/// A cleaned line and its number.
+type Line<'a> = (usize, Cow<'a, str>);
+
+/// A quick test that spares other text the reading.
+fn may_hold_metadata(text: &str) -> bool {
+    let signs = ["amdhsa.kernels", "alue_kind", "ValueKind", "kernarg_segment", "KernargSegment"];
+    signs.iter().chain(&[".offset:", "HSA Metadata"]).any(|sign| text.contains(sign))
+}
+
+pub(crate) fn read_modules(text: &str) -> Vec<Module> {
+    if !may_hold_metadata(text) {
+        return Vec::new();
+    }
+    let lines: Vec<Line> = text::lines(text).collect();
+    let objects = read_objects(lines.iter().map(|(number, line)| (*number, &**line)));
+    objects.into_iter().map(draft::Object::into_module).collect()
+}
+
+enum Content {
+    Entry(Entry),
+    Other(String),
+}
+
+struct Token {
+    line: usize,
+    step: Step,
+    content: Content,
+}
+
+/// Each FileCheck prefix tells of another build, so each is read by itself.
+fn read_objects<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<draft::Object> {
+    let mut streams: Vec<(&str, Vec<Token>)> = Vec::new();
+    let (mut places, mut last_prefix) = (hashbrown::HashMap::new(), "");
+    for (line, text) in lines.filter(|(_, text)| !text.trim().is_empty()) {
+        let (prefix, mut step, text) = match filecheck::parse(text) {
+            Some(filecheck::Directive { step: None, .. }) => continue,
+            Some(found) => (found.prefix, found.step.unwrap_or(Step::Later), found.pattern),
+            None => ("", Step::Plain, text),
+        };
+        if step != Step::Plain && core::mem::replace(&mut last_prefix, prefix) != prefix {
+            step = if step == Step::Next { Step::Later } else { step };
+        }
+        let place = *places.entry(prefix).or_insert_with(|| {
+            streams.push((prefix, Vec::new()));
+            streams.len() - 1
+        });
+        let entries = Entry::parse_all(line, text);
+        let other = entries.is_empty().then(|| Content::Other(text.trim().into()));
+        let contents = entries.into_iter().map(Content::Entry).chain(other);
+        streams[place].1.extend(contents.map(|content| Token { line, step, content }));
+    }
+    streams.iter().flat_map(|(prefix, tokens)| Reader::read(prefix, tokens)).collect()
+}

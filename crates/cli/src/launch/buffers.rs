@@ -6,7 +6,7 @@ use std::path::Path;
 
 use kernarg_core::abi::ValueKind;
 use kernarg_core::launch::{Launch, Value};
-use kernarg_core::{Kernel, limits};
+use kernarg_core::{Kernel, fault, limits};
 use kernarg_hsa::{Device, Error};
 use kernarg_render::plain;
 
@@ -76,11 +76,6 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The driver reports a fault by its page.
-const PAGE: u64 = 4096;
-/// No buffer is mapped this low, and an index from a null pointer seldom reaches higher.
-const NEAR_NULL: u64 = 1 << 32;
-
 impl Uploaded {
     /// Each buffer's place among the explicit arguments, and its address.
     pub fn addresses(&self) -> impl Iterator<Item = (usize, u64)> {
@@ -107,40 +102,13 @@ impl Uploaded {
         let is_null = |&index: &usize| {
             args[index].kind == ValueKind::GlobalBuffer && launch.values[index] == Value::Pointer(0)
         };
-        let nulls = (0..args.len()).filter(|_| address < NEAR_NULL).filter(is_null);
+        let nulls = (0..args.len()).filter(|_| fault::is_in_reach(address, 0)).filter(is_null);
         let mut lines: Vec<_> = nulls.map(|index| format!("{} is null", called(index))).collect();
 
-        let mut by_distance: Vec<_> = self.0.iter().collect();
-        by_distance.sort_by_key(|slot| distance(address, &slot.data));
-        for (rank, Slot { index, data, .. }) in by_distance.into_iter().enumerate() {
-            let lead = match rank {
-                0 => "the nearest buffer is",
-                // One page can lie between two buffers.
-                _ if distance(address, data) <= PAGE => "as near is",
-                _ => break,
-            };
-            let (name, size, start) = (called(*index), data.size(), data.address());
-            let place = place(address, data);
-            lines.push(format!("{lead} {name}, {size} bytes at {start:#x}: the fault is {place}"));
-        }
+        let buffers = self.0.iter().map(|Slot { index, data, .. }| {
+            (called(*index), data.address()..data.address() + data.size() as u64)
+        });
+        lines.extend(fault::nearest(address, buffers.collect()));
         lines
-    }
-}
-
-/// How far the faulting page is from a buffer's pages. Of two buffers that touch the page, the
-/// one before it is nearer: most faults are overruns.
-fn distance(address: u64, buffer: &kernarg_hsa::Buffer) -> u64 {
-    let end = (buffer.address() + buffer.size() as u64).next_multiple_of(PAGE);
-    buffer.address().saturating_sub(address).max(address.saturating_sub(end))
-}
-
-fn place(address: u64, buffer: &kernarg_hsa::Buffer) -> String {
-    let (start, end) = (buffer.address(), buffer.address() + buffer.size() as u64);
-    match (address < start, distance(address, buffer)) {
-        (true, ..=PAGE) => "just before its start".into(),
-        (true, gap) => format!("about {gap} bytes before its start"),
-        (false, 0) if address < end => "inside it".into(),
-        (false, 0) => "just past its end".into(),
-        (false, _) => format!("about {} bytes past its end", address - end),
     }
 }

@@ -8,6 +8,7 @@ pub mod diagram;
 pub mod diff;
 pub mod export;
 pub mod findings;
+pub mod hip_log;
 pub mod host;
 pub mod json;
 pub mod loads;

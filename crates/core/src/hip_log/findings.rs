@@ -36,7 +36,8 @@ impl Log {
         found
     }
 
-    fn unread_lines(&self) -> Option<Finding> {
+    /// Names the lines that look like a launch's and cannot be read.
+    pub fn unread_lines(&self) -> Option<Finding> {
         let numbers: Vec<_> = self.unread.iter().map(|line| format!("{line}")).collect();
         let lines = match self.unread_count {
             0 => return None,

@@ -6,6 +6,7 @@ mod containers;
 mod damage;
 mod diff;
 mod gaps;
+mod hip_log;
 mod hostcall;
 mod implicit;
 mod launch;

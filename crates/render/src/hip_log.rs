@@ -1,0 +1,31 @@
+//! The words for a launch in a HIP log.
+
+use kernarg_core::hip_log::{Launch, Log};
+use kernarg_core::launch::Geometry;
+use kernarg_core::names::Demangled;
+
+use crate::plain;
+
+/// One line of a list of launches.
+pub fn line(launch: &Launch) -> String {
+    let geometry = launch.geometry.map_or_else(|| "no packet".into(), geometry);
+    let name = Demangled::new(&launch.name).to_string();
+    format!("{:<4} line {:<6} {geometry:<32} {}", launch.number, launch.line, plain::safe(&name))
+}
+
+/// Which launch a diagram shows.
+pub fn caption(log: &Log, launch: &Launch) -> String {
+    let geometry = launch.geometry.map_or_else(|| "its packet is unknown".into(), geometry);
+    format!("launch {} of {}, at line {}: {geometry}", launch.number, log.count, launch.line)
+}
+
+/// Says which name was looked for.
+pub fn not_found(launch: &Launch) -> String {
+    let Launch { number, line, name, .. } = launch;
+    format!("no kernel is named {}, as launch {number} at line {line} is", plain::safe(name))
+}
+
+fn geometry(geometry: Geometry) -> String {
+    let ([x, y, z], [width, height, depth]) = (geometry.grid(), geometry.group());
+    format!("grid {x},{y},{z} group {width},{height},{depth}")
+}

@@ -29,7 +29,7 @@ pub fn of_part(decoded: &Decoded, layout: &Layout, part: &Part) -> Vec<Option<St
     let spell = |value: &Option<String>| safe(value.as_deref().unwrap_or(UNKNOWN)).into_owned();
     let mut values = field.members.iter().map(spell);
     let inner = members::of_part(layout, part).into_iter();
-    let own = field.members.is_empty().then(|| spell(&field.value));
+    let own = field.members.is_empty().then(|| spell(&field.shown()));
     [own].into_iter().chain(inner.map(|inner| inner.name.and_then(|_| values.next()))).collect()
 }
 
@@ -42,7 +42,9 @@ pub fn remarks(decoded: &Decoded) -> Vec<String> {
         .then(|| "A value of unknown type is given in each reading.".into());
     let unknown = (values().any(|value| value.is_none()))
         .then(|| format!("{UNKNOWN} marks a field that was not captured."));
-    [address, untyped, unknown].into_iter().flatten().collect()
+    let derived = (decoded.fields.iter().any(|field| field.is_derived))
+        .then(|| "* marks a value derived from the packet: the log does not show it.".into());
+    [address, untyped, derived, unknown].into_iter().flatten().collect()
 }
 
 #[derive(Serialize)]
@@ -68,6 +70,8 @@ struct FieldJson<'a> {
     hex: Option<&'a str>,
     value: Value,
     text: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    derived: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     members: Vec<Self>,
 }
@@ -111,6 +115,7 @@ impl<'a> FieldJson<'a> {
             hex: field.hex.get(2 * member.offset as usize..2 * member.end() as usize),
             value: typed(value.as_deref()),
             text: value.as_deref(),
+            derived: false,
             members: Vec::new(),
         });
         Self {
@@ -122,6 +127,7 @@ impl<'a> FieldJson<'a> {
             hex: Some(&*field.hex).filter(|hex| !hex.is_empty() || arg.size == 0),
             value: typed(field.value.as_deref()),
             text: field.value.as_deref(),
+            derived: field.is_derived,
             members: members.collect(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use kernarg_core::decode::Capture;
+use kernarg_core::decode::Decoded;
 use kernarg_core::hip_log::{Launch, Log};
 use kernarg_core::link::Side;
 use kernarg_core::{Kernel, Layout};
@@ -16,13 +16,6 @@ use crate::selection::Selection;
 
 const MOST_LISTED: usize = 10;
 
-pub struct Chosen {
-    /// Its place in the log's `launches`.
-    pub launch: usize,
-    pub side: Side,
-    pub capture: Capture,
-}
-
 /// The launch with the number `wanted`, else the last of a kernel that `-k` names, else the log's
 /// default. A note says which it is.
 pub fn choose(
@@ -30,7 +23,7 @@ pub fn choose(
     selection: &Selection,
     log: &Log,
     wanted: Option<usize>,
-) -> Result<Chosen, Failure> {
+) -> Result<(Side, Decoded), Failure> {
     let candidates = match (wanted, &selection.kernel) {
         (Some(number), _) => vec![numbered(log, number)?],
         (None, Some(_)) => last_of_each_kernel(log),
@@ -41,16 +34,18 @@ pub fn choose(
             (Some(name), None) => format!("the log has no launch of a kernel that {name} selects"),
             _ => words::not_found(&log.launches[candidates[0]]),
         };
-        let cause = format!("{cause}. Open the binary that has it, or pick another with --launch N:");
+        let cause =
+            format!("{cause}. Open the binary that has it, or pick another with --launch N:");
         return Err(input.failure(cause).with_details(latest(log)));
     };
     let launch = &log.launches[place];
-    let side = one_kernel(input, &narrowed(selection, launch, &builds))?;
-    let capture = launch.capture(&side.kernel).map_err(|error| input.failure(error))?;
+    let mut side = one_kernel(input, &narrowed(selection, launch, &builds))?;
+    let decoded = log.decode(place, &side.kernel).map_err(|error| input.failure(error))?;
+    side.capture = launch.capture(&side.kernel).ok();
     let others = if log.count > 1 && wanted.is_none() { latest(log) } else { Vec::new() };
     let hint = if others.is_empty() { "" } else { ". Pick another with --launch N:" };
     output::note(&format!("{}{hint}", words::caption(log, launch)), &others);
-    Ok(Chosen { launch: place, side, capture })
+    Ok((side, decoded))
 }
 
 fn numbered(log: &Log, number: usize) -> Result<usize, Failure> {
@@ -104,5 +99,7 @@ fn latest(log: &Log) -> Vec<String> {
     let shown = &log.launches[log.launches.len().saturating_sub(MOST_LISTED)..];
     let earlier = log.count - shown.len();
     let more = (earlier > 0).then(|| format!("{earlier} earlier: list them with --launches"));
-    more.into_iter().chain(shown.iter().map(|launch| plain::fit(&words::line(launch), 160))).collect()
+    more.into_iter()
+        .chain(shown.iter().map(|launch| plain::fit(&words::line(launch), 160)))
+        .collect()
 }

@@ -11,7 +11,7 @@ use kernarg_render::hip_log as words;
 
 use crate::failure::Failure;
 use crate::output;
-pub use find::{Chosen, choose};
+pub use find::choose;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "HIP logs")]

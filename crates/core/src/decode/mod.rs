@@ -35,12 +35,27 @@ pub struct Field {
     pub value: Option<String>,
     /// The value of each of the argument's members.
     pub members: Vec<Option<String>>,
+    /// Whether the value was worked out from a logged packet, and not seen.
+    pub is_derived: bool,
+    /// Whether a log printed only the first bytes.
+    pub is_cut: bool,
+}
+
+impl Field {
+    /// The value, marked where it is less than was seen whole.
+    pub fn shown(&self) -> Option<String> {
+        match &self.value {
+            Some(value) if self.is_derived => Some([value, "*"].concat()),
+            None if self.is_cut => Some(["bytes ", &self.hex, "…"].concat()),
+            value => value.clone(),
+        }
+    }
 }
 
 impl Decoded {
     /// The value of each argument.
     pub fn values(&self) -> Vec<Option<String>> {
-        self.fields.iter().map(|field| field.value.clone()).collect()
+        self.fields.iter().map(Field::shown).collect()
     }
 }
 
@@ -63,5 +78,5 @@ fn field(index: usize, arg: &Arg, capture: &Capture) -> Field {
         .collect();
     let is_whole = bytes.len() == arg.size as usize;
     let value = is_whole.then(|| value::of_arg(arg, bytes, &members));
-    Field { arg: index, hex: value::hex(bytes), value, members }
+    Field { arg: index, hex: value::hex(bytes), value, members, is_derived: false, is_cut: false }
 }

@@ -30,5 +30,25 @@ impl Launch {
 fn essence(name: &str) -> String {
     let name = name.split(" [clone ").next().unwrap_or(name);
     let name = name.strip_prefix("void ").unwrap_or(name);
-    name.chars().filter(|&c| c.is_alphanumeric() || "_*&,-<".contains(c)).collect()
+    // `2ul` is also printed as `(unsigned long)2`.
+    let mut kept = String::new();
+    let mut rest = name;
+    while let Some(first) = rest.chars().next() {
+        let length = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+        let (word, after) = rest.split_at(length.max(first.len_utf8()));
+        rest = if first == '(' { after_cast(after).unwrap_or(after) } else { after };
+        match first {
+            '0'..='9' => kept += word.trim_end_matches(['u', 'l']),
+            _ if length > 0 || "*&,-<".contains(first) => kept += word,
+            _ => {}
+        }
+    }
+    kept
+}
+
+/// What follows `unsigned long)` or the like, if that is a number.
+fn after_cast(text: &str) -> Option<&str> {
+    let mut rest = text.strip_prefix("unsigned ").unwrap_or(text);
+    rest = ["int)", "long)", "long long)"].iter().find_map(|name| rest.strip_prefix(name))?;
+    rest.starts_with(|c: char| c.is_ascii_digit() || c == '-').then_some(rest)
 }

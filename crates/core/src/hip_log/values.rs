@@ -2,11 +2,27 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use super::{Error, Launch, Logged};
+use super::{Error, Launch, Log, Logged};
 use crate::abi::{Hidden, Role, ValueKind};
-use crate::decode::Capture;
+use crate::decode::{Capture, Decoded, decode};
 use crate::launch::{self, Services, implicit_value};
 use crate::{Arg, Kernel};
+
+impl Log {
+    /// The values and findings of the launch at this place in `launches`.
+    pub fn decode(&self, launch: usize, kernel: &Kernel) -> Result<Decoded, Error> {
+        let logged = &self.launches[launch];
+        let mut decoded = decode(kernel, &logged.capture(kernel)?, None);
+        for (field, arg) in decoded.fields.iter_mut().zip(&kernel.layout.args) {
+            field.is_cut = field.value.is_none() && !field.hex.is_empty();
+            if let Some(value) = logged.derived(arg) {
+                (field.value, field.is_derived) = (Some(format!("{value}")), true);
+            }
+        }
+        decoded.findings = self.findings(launch, kernel);
+        Ok(decoded)
+    }
+}
 
 impl Launch {
     /// The explicit arguments, as far as the log gives them.

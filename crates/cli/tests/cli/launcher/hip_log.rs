@@ -18,7 +18,10 @@ fn logged(bench: &Bench, words: &str) -> String {
 fn decode(bench: &Bench, log: &str, options: &str) -> Run {
     fs::write(bench.path("hip.log"), log).unwrap();
     let mut decode = bench.kernarg("decode");
-    finish(decode.arg(&bench.code).args(["--dump", "hip.log"]).args(options.split_whitespace()), &[])
+    finish(
+        decode.arg(&bench.code).args(["--dump", "hip.log"]).args(options.split_whitespace()),
+        &[],
+    )
 }
 
 fn document(bench: &Bench, log: &str, options: &str) -> Value {

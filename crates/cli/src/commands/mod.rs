@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod confirm;
+pub mod decode;
 pub mod devices;
 pub mod diff;
 mod export;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use kernarg_core::check::{self, Finding};
 use kernarg_render::export::source::Language;
-use kernarg_render::{findings, json, plain, text};
+use kernarg_render::{findings, json, plain, text, values};
 
 use super::{export, list};
 use crate::base::Base;
@@ -175,7 +175,9 @@ impl Groups {
         }
         let mut out = anstream::stdout().lock();
         for (place, Group { entry, targets, findings, .. }) in self.drawn.iter().enumerate() {
-            let page = text::of_kernel(&entry.kernel, &entry.demangled, targets);
+            let values =
+                values::of_side(&input.side(entry.kernel.clone(), targets.first().cloned()));
+            let page = text::with_values(&entry.kernel, &entry.demangled, targets, values.as_ref());
             write!(out, "{}{page}", if place > 0 { "\n\n" } else { "" })?;
             if !findings.is_empty() {
                 write!(out, "\n{}", findings::text(findings))?;

@@ -108,7 +108,10 @@ impl Options {
             Some(region) => {
                 region.geometry(1).map_err(|error| format!("{error}. Ask for fewer"))?
             }
-            None => self.geometry()?,
+            None => {
+                let group = self.group.as_deref().unwrap_or_default();
+                geometry(self.grid.as_deref(), self.blocks.as_deref(), group)?
+            }
         };
         let mut launch = Launch::new(geometry, values);
         launch.dynamic_lds = self.dynamic_lds;
@@ -116,18 +119,16 @@ impl Options {
         let packed = launch::pack(kernel, &launch, &Services::default()).map_err(explain)?;
         Ok(Plan { arguments, launch, packed, region })
     }
+}
 
-    fn geometry(&self) -> Result<Geometry, String> {
-        let group = sizes("--group", self.group.as_deref().unwrap_or_default())?;
-        let geometry = match (&self.grid, &self.blocks) {
-            (Some(grid), _) => Geometry::new(&sizes("--grid", grid)?, &group),
-            (None, blocks) => {
-                let blocks = sizes("--blocks", blocks.as_deref().unwrap_or_default())?;
-                Geometry::of_blocks(&blocks, &group)
-            }
-        };
-        geometry.map_err(explain)
-    }
+/// The texts of `--grid` or else `--blocks`, and of `--group`.
+pub fn geometry(grid: Option<&str>, blocks: Option<&str>, group: &str) -> Result<Geometry, String> {
+    let group = sizes("--group", group)?;
+    let geometry = match grid {
+        Some(grid) => Geometry::new(&sizes("--grid", grid)?, &group),
+        None => Geometry::of_blocks(&sizes("--blocks", blocks.unwrap_or_default())?, &group),
+    };
+    geometry.map_err(explain)
 }
 
 impl Plan {

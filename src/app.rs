@@ -3,11 +3,12 @@
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use kernarg_core::abi::Abi;
-use web_sys::{File, HtmlInputElement};
+use web_sys::{DataTransfer, File, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::address::Address;
 use crate::state::{Action, Screen, State};
+use crate::upload::Upload;
 use crate::view::{self, Draft, Inspect, KernelList, Reference, Start, top_bar};
 use crate::worker::Handle;
 use crate::worker::protocol::Report;
@@ -24,6 +25,8 @@ pub struct Props {
 pub enum Message {
     Act(Action),
     Open(Vec<File>),
+    Dropped(DataTransfer),
+    Read(Vec<Upload>),
     OpenLink(String),
     /// The user changed the address, or went back or forward.
     Navigated,
@@ -73,7 +76,12 @@ impl Component for App {
         }
         match message {
             Message::Act(action) => self.state.apply(action),
-            Message::Open(files) => self.open(context, &files),
+            Message::Open(files) => self.open(context, Upload::of_files(&files)),
+            Message::Dropped(data) => {
+                let uploads = Upload::of_drop(&data);
+                context.link().send_future(async { Message::Read(uploads.await) });
+            }
+            Message::Read(uploads) => self.open(context, uploads),
             Message::OpenLink(text) => self.state.open_link(&text),
             Message::Navigated => self.address.lead(&mut self.state),
             Message::Draft(draft) => self.draft = draft,
@@ -130,15 +138,15 @@ impl Component for App {
 }
 
 impl App {
-    fn open(&mut self, context: &Context<Self>, files: &[File]) {
+    fn open(&mut self, context: &Context<Self>, uploads: Vec<Upload>) {
         self.drag_depth = 0;
-        let added =
-            self.state.add_files(files.iter().map(|file| (file.name(), file.size() as u64)));
-        for (file, open) in files.iter().zip(added) {
+        let named = uploads.iter().map(|upload| (upload.name.clone(), upload.size()));
+        for (upload, open) in uploads.iter().zip(self.state.add_files(named)) {
+            open.notes.replace(upload.warnings.clone());
             let id = open.id;
             let on_report =
                 context.link().callback(move |report| Message::Act(Action::Report(id, report)));
-            match Handle::start(&context.props().worker_script, file, on_report.clone()) {
+            match Handle::start(&context.props().worker_script, upload, on_report.clone()) {
                 Ok(worker) => drop(open.worker.replace(Some(worker))),
                 Err(error) => on_report.emit(Report::Died(browser::describe(&error))),
             }
@@ -158,7 +166,8 @@ impl App {
                     only={state.only} selected={state.kernel} {act} />
                 if let Some(subject) = state.subject() {
                     <Inspect view_as={view_as(subject.layout.abi())} {subject} part={state.part}
-                        panel={state.panel} host={state.host.clone()} metadata={&state.metadata} {notices}
+                        panel={state.panel} host={state.host.clone()}
+                        captured={state.captured.clone()} reading={state.reading()} metadata={&state.metadata} {notices}
                         {act} />
                 } else if let Some(file) = state.file_in_view() {
                     <main class="no-kernels">{ view::no_kernels(file) }{ notices }</main>

@@ -25,7 +25,7 @@ pub fn listen(send: &Callback<Message>) -> Vec<EventListener> {
         on("dragenter", |event| dragged(event).map(|_| Message::Drag(1))),
         on("dragleave", |event| dragged(event).map(|_| Message::Drag(-1))),
         on("dragover", |event| dragged(event).map(|_| Message::Drag(0))),
-        on("drop", |event| dragged(event).map(|data| Message::Open(browser::files(data.files())))),
+        on("drop", |event| dragged(event).map(Message::Dropped)),
         on("paste", pasted),
         on("hashchange", |_| Some(Message::Navigated)),
     ]

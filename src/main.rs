@@ -7,6 +7,7 @@ mod intake;
 mod lockdown;
 mod samples;
 mod state;
+mod upload;
 mod view;
 mod worker;
 

@@ -21,7 +21,7 @@ pub struct Catalog {
     pub layouts: Vec<Rc<Layout>>,
     rests: Vec<Rc<Kernel>>,
     /// The link that this is the catalog of, with all that it says beside the kernel.
-    linked: Option<Rc<Side>>,
+    pub linked: Option<Rc<Side>>,
     pub kernels: Vec<Entry>,
     /// The kernels that have been in view. `None` until the worker answers.
     pub examined: HashMap<usize, Option<Rc<Kernel>>>,
@@ -76,9 +76,9 @@ impl Catalog {
             layouts: vec![kernel.layout.clone().into()],
             rests: vec![kernel.clone().into()],
             kernels: vec![Entry { object: 0, name: 0, layout: 0, rest: 0 }],
+            badges: vec![Badge::of(kernel)],
             read_to: 0,
         });
-        catalog.badges.push(Badge::of(kernel));
         catalog
     }
 
@@ -101,6 +101,7 @@ impl Catalog {
         self.objects.extend(batch.objects);
         self.names.extend(batch.names);
         self.layouts.extend(batch.layouts);
+        self.badges.extend(batch.badges);
         self.rests.extend(batch.rests);
         self.kernels.extend(batch.kernels);
     }

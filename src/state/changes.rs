@@ -38,7 +38,7 @@ impl Changes {
             catalogs[side].kernels_for(targets.map(|targets| targets[side])).collect::<Vec<_>>()
         });
         // A link holds one kernel, so those that it lacks were not removed.
-        let has_link = files.iter().any(|file| file.is_link);
+        let has_link = catalogs.iter().any(|catalog| catalog.linked.is_some());
         if is_self || has_link || kernels.iter().all(|kernels| kernels.len() == 1) {
             return None;
         }

@@ -1,5 +1,6 @@
 //! Everything that the page remembers, and the one place where it changes.
 
+mod captured;
 mod catalog;
 mod changes;
 mod compare;
@@ -15,6 +16,7 @@ use kernarg_core::Kernel;
 use kernarg_core::abi::Abi;
 use yew::AttrValue;
 
+pub use captured::{CaptureAction, Captured, Reading};
 pub use catalog::{Catalog, Subject};
 pub use changes::Changes;
 pub use compare::{CompareAction, Comparing, Pane};
@@ -41,6 +43,7 @@ pub enum Panel {
     Fields,
     Launch,
     Host,
+    Dump,
     Metadata,
 }
 
@@ -63,6 +66,7 @@ pub enum Action {
     Compare(CompareAction),
     ShowPanel(Panel),
     Host(HostCode),
+    Capture(CaptureAction),
     OpenPlanned(Box<Kernel>),
     /// The list covers a narrow window, so there it opens on request.
     ToggleList,
@@ -79,6 +83,8 @@ impl Action {
                 | Self::StepKernel(_)
                 | Self::SelectPart(_)
                 | Self::Host(_)
+                | Self::Capture(_)
+                | Self::ShowPanel(_)
                 | Self::Compare(CompareAction::Select(..))
                 | Self::Report(_, Report::Examined { .. })
         )
@@ -105,6 +111,7 @@ pub struct State {
     pub changes: Option<Rc<Changes>>,
     pub panel: Panel,
     pub host: HostCode,
+    pub captured: Captured,
     pub metadata: Option<AttrValue>,
     /// Files just opened, in order. The first that can be read comes into view.
     awaited: Vec<FileId>,
@@ -176,6 +183,7 @@ impl State {
             Action::Project(abi) => (self.projection, self.part) = (abi, None),
             Action::Compare(action) => drop(self.apply_to_comparison(action)),
             Action::Host(code) => self.host = code,
+            Action::Capture(action) => self.apply_to_capture(action),
             Action::OpenPlanned(kernel) => self.open_planned(*kernel),
             Action::ShowPanel(panel) => {
                 self.panel = panel;

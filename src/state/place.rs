@@ -5,7 +5,9 @@ use kernarg_core::abi::Abi;
 use kernarg_core::link::{Link, Selected, Side};
 use kernarg_render::plain::safe;
 
+use super::captured::Evidence;
 use super::{Catalog, Comparing, FileId, FileRef, KernelId, Pane, Screen, State};
+use crate::worker::protocol::Batch;
 
 const PLANNED: &str = "Planned signature";
 
@@ -60,6 +62,9 @@ impl State {
         let mut sides = subjects.iter().flatten().map(|subject| subject.side());
         let mut link = Link::new(sides.next()?);
         link.second = sides.next();
+        if self.captured.is_in_link {
+            link.first.capture = self.reading().and_then(|reading| Some(reading.ok()?.capture));
+        }
         let last = usize::from(link.second.is_some());
         link.selected = selected.map(|(side, part)| Selected { side: side.min(last), part });
         Some(link)
@@ -67,14 +72,31 @@ impl State {
 
     pub(super) fn open_planned(&mut self, kernel: Kernel) {
         self.files.retain(|file| !file.is_link || file.name != PLANNED);
-        let id = self.add_side(PLANNED, &Side::new(kernel, None), Vec::new());
+        let id = self.add_catalog(PLANNED, Catalog::of_side(&Side::new(kernel, None)), Vec::new());
         self.awaited = vec![id.file];
         self.show_awaited();
     }
 
-    fn add_side(&mut self, name: &str, side: &Side, notes: Vec<String>) -> KernelId {
+    /// Opens before and after as two files, and compares them.
+    pub(super) fn open_sides(&mut self, name: &str, [old, new]: [Batch; 2], notes: &[String]) {
+        let [old, new] = [(old, "before"), (new, "after")].map(|(batch, side)| {
+            let mut catalog = Catalog::default();
+            catalog.add(batch);
+            self.add_catalog(&format!("{name}, {side}"), catalog, notes.to_vec())
+        });
+        let has_kernels = |id: KernelId| self.file(id.file).is_some_and(|file| file.has_kernels());
+        let can_compare = has_kernels(old) && has_kernels(new);
+        self.awaited = vec![if has_kernels(old) { old.file } else { new.file }];
+        self.show_awaited();
+        if can_compare {
+            self.compare_with(old, Some(new.file));
+        }
+    }
+
+    /// Gives its first kernel.
+    fn add_catalog(&mut self, name: &str, catalog: Catalog, notes: Vec<String>) -> KernelId {
         let file = self.next_id;
-        self.files.push(FileRef::of_link(file, name, Catalog::of_side(side), notes));
+        self.files.push(FileRef::of_link(file, name, catalog, notes));
         self.next_id += 1;
         KernelId { file, kernel: 0 }
     }
@@ -93,8 +115,11 @@ impl State {
         self.files.retain(|file| !file.is_link);
         let names: &[_] = if link.second.is_some() { &["Link, A", "Link, B"] } else { &["Link"] };
         let sides = link.sides().zip(names);
-        let panes: Vec<_> =
-            sides.map(|(side, name)| Pane::new(self.add_side(name, side, link.notes()))).collect();
+        let panes: Vec<_> = sides
+            .map(|(side, name)| {
+                Pane::new(self.add_catalog(name, Catalog::of_side(side), link.notes()))
+            })
+            .collect();
         self.awaited = vec![panes[0].file];
         self.show_awaited();
         let selected = link.selected.map(|selected| (selected.side, selected.part));
@@ -104,6 +129,10 @@ impl State {
                 self.comparing.iter_mut().for_each(|comparing| comparing.selected = selected);
             }
             _ => self.part = selected.map(|(_, part)| part),
+        }
+        if let Some(capture) = link.first.capture {
+            self.take_evidence(Some(Ok(Evidence::Dump(capture))), Some("the link".into()));
+            self.captured.is_in_link = true;
         }
     }
 }

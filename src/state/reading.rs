@@ -3,7 +3,7 @@
 use kernarg_render::plain::safe;
 use yew::AttrValue;
 
-use super::{FileId, FileRef, KernelId, Only, Screen, State};
+use super::{FileId, FileRef, KernelId, Only, Panel, Screen, State};
 use crate::worker::protocol::{Badge, Report, Request};
 
 impl State {
@@ -37,9 +37,21 @@ impl State {
             }
             Report::Done(Ok(notes)) => {
                 file.progress.set(None);
-                file.notes.replace(notes);
+                file.notes.borrow_mut().extend(notes);
+                self.show_awaited();
+                if self.panel == Panel::Dump {
+                    self.show_launched();
+                }
             }
             Report::Done(Err(reason)) => self.fail(&file, &reason),
+            Report::Unclaimed { reason, bytes } => match self.claim(&file.name, &bytes) {
+                true => self.close(id),
+                false => self.fail(&file, &reason),
+            },
+            Report::Sides(sides, notes) => {
+                self.close(id);
+                self.open_sides(&file.name, *sides, &notes);
+            }
             Report::Died(reason) => {
                 let advice = "The file may need more memory than a browser allows";
                 let reason =

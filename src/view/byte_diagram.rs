@@ -27,6 +27,8 @@ pub struct Props {
     pub report: Option<Report>,
     #[prop_or_default]
     pub loads: Option<Loads>,
+    #[prop_or_default]
+    pub values: Option<Vec<Option<String>>>,
     /// An example has no `data-kernel`, which scripts wait for after they give a file.
     #[prop_or_default]
     pub is_example: bool,
@@ -39,6 +41,7 @@ pub fn ByteDiagram(props: &Props) -> Html {
     (view.width, view.selected, view.interactive) =
         (browser::use_width(&element, view.width), props.selected, true);
     (view.report, view.loads) = (props.report.clone(), props.loads.clone());
+    view.values = props.values.clone();
     if props.marks.is_some() {
         (view.marks, view.row_height) = (props.marks.clone(), 30.0);
     }

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::byte_diagram::ByteDiagram;
 use super::card::card;
+use super::dump_panel::dump_panel;
 use super::field_table::FieldTable;
 use super::findings::findings;
 use super::heading::Heading;
@@ -14,13 +15,14 @@ use super::launch::{Form, LaunchPanel};
 use super::legend::legend;
 use super::notices;
 use crate::browser;
-use crate::state::{Action, HostCode, Panel, Subject};
+use crate::state::{Action, Captured, HostCode, Panel, Reading, Subject};
 
-const PANELS: [(Panel, &str, &str); 4] = [
+const PANELS: [(Panel, &str, &str); 5] = [
     (Panel::Fields, "fields-toggle", "Fields"),
     (Panel::Launch, "launch-toggle", "Launch"),
     (Panel::Host, "host-toggle", "Host code"),
-    (Panel::Metadata, "raw-toggle", "Raw metadata"),
+    (Panel::Dump, "dump-toggle", "Dump, log"),
+    (Panel::Metadata, "raw-toggle", "Metadata"),
 ];
 
 #[derive(PartialEq, Properties)]
@@ -33,6 +35,8 @@ pub struct Props {
     /// `None` while it loads.
     pub metadata: Option<AttrValue>,
     pub host: HostCode,
+    pub captured: Captured,
+    pub reading: Option<Result<Reading, String>>,
     pub notices: Html,
     pub act: Callback<Action>,
 }
@@ -54,6 +58,7 @@ pub fn Inspect(props: &Props) -> Html {
     let loaded =
         part.and_then(|part| kernarg_render::loads::of_part(&kernel, layout.parts().get(part)?));
     let loads = kernarg_render::loads::of_layout(&kernel).cloned();
+    let values = props.reading.as_ref().and_then(|read| Some(read.as_ref().ok()?.values.clone()));
     let tab = |(panel, class, title): (Panel, &'static str, &'static str)| {
         html! {
             <button type="button" {class} aria-pressed={(panel == props.panel).to_string()}
@@ -71,7 +76,7 @@ pub fn Inspect(props: &Props) -> Html {
                     { notices::remarks(subject) }
                     <ByteDiagram name={subject.name.mangled.clone()} layout={layout.clone()}
                         selected={*part} on_select={&on_select} shows_overview=true
-                        report={subject.report().cloned()} {loads} />
+                        report={subject.report().cloned()} {loads} {values} />
                     <p class="footnote loads">{ kernarg_render::loads::sentence(&kernel) }</p>
                     <p class="footnote">{ &subject.origin }</p>
                 </div>
@@ -95,6 +100,13 @@ fn panel(props: &Props, form: UseStateHandle<Form>, on_select: &Callback<Option<
         Panel::Fields => html! { <FieldTable layout={subject.layout} {selected} {on_select} /> },
         Panel::Launch => html! { <LaunchPanel {subject} {form} {selected} {on_select} /> },
         Panel::Host => host_panel(&subject, &props.host, &props.act),
+        Panel::Dump => dump_panel(
+            &subject.layout,
+            &props.captured,
+            props.reading.as_ref(),
+            selected,
+            &props.act,
+        ),
         Panel::Metadata => html! {
             <pre class="raw" tabindex="0" role="group" aria-label="Raw metadata">
                 { props.metadata.clone().unwrap_or("Reading…".into()) }

@@ -5,6 +5,7 @@ mod card;
 mod compare;
 mod controls;
 mod drawing;
+mod dump_panel;
 mod field_table;
 mod findings;
 mod heading;
@@ -23,6 +24,7 @@ mod source_box;
 mod start;
 pub mod theme;
 mod top_bar;
+mod value_table;
 mod view_as;
 
 pub use compare::compare;

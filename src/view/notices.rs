@@ -32,6 +32,9 @@ pub fn progress(state: &State, act: &Callback<Action>) -> Html {
 pub fn failures(state: &State, act: &Callback<Action>) -> Html {
     html! {
         <section class="failures" aria-label="Messages">
+            if let Some(next) = state.awaited_binary() {
+                <div class="notice" role="alert">{ icon(icon::NOTE) }<p>{ next }</p></div>
+            }
             for (index, (name, reason)) in state.failures.iter().enumerate() {
                 <div class="notice" role="alert">
                     { icon(icon::WARNING) }

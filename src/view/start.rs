@@ -11,11 +11,11 @@ use super::legend;
 use crate::samples::{SAMPLES, Sample};
 
 const FORMATS: [(&str, &str); 5] = [
-    ("Code objects", ".co .hsaco .o"),
+    ("Code objects, bundles", ".co .hsaco .o .hipfb"),
     ("Libraries and programs", ".so .a .dll .exe"),
-    ("Offload bundles", ".hipfb"),
-    ("Assembly with metadata", ".s"),
-    ("Saved layouts", ".json"),
+    ("Folders and archives", ".whl .zip .kpack"),
+    ("Assembly, saved layouts", ".s .json"),
+    ("Or paste", "metadata, a diff, a log"),
 ];
 
 #[derive(PartialEq, Properties)]

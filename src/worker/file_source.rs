@@ -25,12 +25,17 @@ impl FileSource {
         Self { size: file.size() as u64, file, blocks: RefCell::default() }
     }
 
+    /// Frees what is kept, which for a folder of files would add up.
+    pub fn forget(&self) {
+        self.blocks.take();
+    }
+
     fn read_range(&self, start: u64, end: u64) -> Result<Vec<u8>, String> {
         let read = || {
             FileReaderSync::new()?
                 .read_as_array_buffer(&self.file.slice_with_f64_and_f64(start as f64, end as f64)?)
         };
-        let advice = "If it is a folder, choose the files in it; if it was rebuilt, open it again";
+        let advice = "If it was rebuilt, open it again";
         let bytes = Uint8Array::new(
             &read().map_err(|error| format!("{} {advice}", browser::describe(&error)))?.into(),
         )

@@ -3,10 +3,11 @@
 use gloo::events::EventListener;
 use js_sys::Uint8Array;
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
-use web_sys::{ErrorEvent, File, MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions, WorkerType};
 use yew::Callback;
 
 use super::protocol::{Report, Request};
+use crate::upload::Upload;
 
 /// Ends its worker when dropped.
 pub struct Handle {
@@ -15,12 +16,16 @@ pub struct Handle {
 }
 
 impl Handle {
-    pub fn start(script: &str, file: &File, on_report: Callback<Report>) -> Result<Self, JsValue> {
+    pub fn start(
+        script: &str,
+        upload: &Upload,
+        on_report: Callback<Report>,
+    ) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
         let worker = Worker::new_with_options(script, &options)?;
         worker.post_message(&wasm_bindgen::module())?;
-        worker.post_message(file)?;
+        worker.post_message(&upload.message())?;
 
         let on_death = on_report.reform(Report::Died);
         let messages = EventListener::new(&worker, "message", move |event| {

@@ -1,121 +1,109 @@
-//! Lists a file's kernels for the page, in batches.
+//! Lists the kernels of a file or a folder for the page.
 
-use std::mem::take;
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
-use kernarg_core::{CodeObject, Found, Kernel, Layout, Source, Tally, Units};
-use kernarg_render::described::Described;
+use kernarg_core::{CodeObject, Found, Source, Tally, Unit, Units};
 
-use super::file_source::FileSource;
+use super::batcher::Batcher;
+use super::member::Member;
 use super::objects::{Objects, Place};
-use super::protocol::{Badge, Batch, Entry, Name, Object, Report};
+use super::protocol::{Object, Report};
 use super::serve::send;
 
 /// Keeps the page's work on one message short.
 const BATCH_KERNELS: usize = 5_000;
+/// The most that goes back to the page to be tried as a log or a dump.
+const UNCLAIMED_SIZE: u64 = 64 << 20;
 
 pub struct Lister {
-    source: &'static FileSource,
-    units: Units<'static>,
+    members: Vec<&'static Member>,
+    /// The member being read, what is left of it, and the bytes of those before it.
+    current: usize,
+    units: Option<Units<'static>>,
+    passed: u64,
     tally: Tally,
-    names: IndexMap<String, Rc<Name>>,
-    layouts: IndexSet<Rc<Layout>>,
-    rests: IndexSet<Option<Vec<u8>>>,
-    object_count: usize,
-    kernel_count: usize,
-    batch: Batch,
+    batcher: Batcher,
 }
 
 impl Lister {
-    pub fn new(source: &'static FileSource) -> Self {
-        Self {
-            source,
-            units: Units::new(source),
-            tally: Tally::default(),
-            names: IndexMap::new(),
-            layouts: IndexSet::new(),
-            rests: IndexSet::new(),
-            object_count: 0,
-            kernel_count: 0,
-            batch: Batch::default(),
-        }
+    pub fn new(members: Vec<&'static Member>) -> Self {
+        let (tally, batcher) = Default::default();
+        Self { members, current: 0, units: None, passed: 0, tally, batcher }
     }
 
     /// Whether there is more to list.
     pub fn list_while(&mut self, has_time: &dyn Fn() -> bool, objects: &mut Objects) -> bool {
-        let has_more = loop {
-            let Some(unit) = self.units.next().map(Rc::new) else { break false };
-            self.batch.read_to = unit.offset();
-            let opened = unit.open(self.source, &mut objects.zstd);
-            for (in_unit, found) in opened.contents(self.source).enumerate() {
-                match found {
-                    Found::Object(object) => {
-                        let first_kernel = self.kernel_count;
-                        objects.places.push(Place { unit: unit.clone(), in_unit, first_kernel });
-                        self.list(&object);
-                    }
-                    Found::Foreign(foreign) => self.tally.foreign(foreign),
+        while let Some(&member) = self.members.get(self.current) {
+            match self.units.get_or_insert_with(|| Units::new(&member.source)).next() {
+                Some(unit) => self.list_unit(member, unit.into(), objects),
+                None => {
+                    member.source.forget();
+                    self.passed += member.source.size();
+                    (self.current, self.units) = (self.current + 1, None);
                 }
             }
             if !has_time() {
-                break true;
+                self.flush();
+                return true;
             }
-        };
-        self.flush();
-        if !has_more {
-            send(&Report::Done(self.tally.verdict(self.source.size())));
         }
-        has_more
+        self.flush();
+        send(&self.ending());
+        false
     }
 
-    fn list(&mut self, object: &CodeObject) {
+    fn ending(&self) -> Report {
+        let file = self.members.first().filter(|member| member.path.is_none());
+        match (self.tally.verdict(self.passed), file) {
+            (Ok(_), None) => Report::Done(Ok(Vec::new())),
+            (Err(reason), Some(file)) if (1..=UNCLAIMED_SIZE).contains(&self.passed) => {
+                let bytes = file.source.read(0, self.passed as usize).unwrap_or_default();
+                Report::Unclaimed { reason, bytes: bytes.into() }
+            }
+            (verdict, _) => Report::Done(verdict),
+        }
+    }
+
+    fn list_unit(&mut self, member: &'static Member, unit: Rc<Unit>, objects: &mut Objects) {
+        self.batcher.batch.read_to = self.passed + unit.offset();
+        let opened = unit.open(&member.source, &mut objects.zstd);
+        for (in_unit, found) in opened.contents(&member.source).enumerate() {
+            match found {
+                Found::Object(object) => {
+                    let first_kernel = self.batcher.kernel_count;
+                    objects.places.push(Place {
+                        member,
+                        unit: unit.clone(),
+                        in_unit,
+                        first_kernel,
+                    });
+                    self.list(member, &object);
+                }
+                Found::Foreign(foreign) => self.tally.foreign(foreign),
+            }
+        }
+    }
+
+    fn list(&mut self, member: &Member, object: &CodeObject) {
         let mut listing = object.kernels();
         object.load_preload(&mut listing.kernels);
         object.load_openmp(&mut listing.kernels);
-        self.add(Object { info: object.info.clone(), problem: listing.problem }, listing.kernels);
-    }
-
-    pub fn list_described(&mut self, described: &Described) {
-        let mut badges = Vec::new();
-        for saved in described.objects().iter().cloned() {
-            badges.extend(saved.kernels.iter().map(Badge::of));
-            self.add(Object { info: saved.info, problem: saved.problem }, saved.kernels);
-        }
-        self.flush();
-        send(&Report::Badges { first: 0, badges });
-        send(&Report::Done(self.tally.verdict(self.source.size()).map(|_| described.notes())));
-    }
-
-    fn add(&mut self, object: Object, kernels: Vec<Kernel>) {
-        self.tally.object(!kernels.is_empty(), object.problem.as_ref());
-        self.batch.objects.push(object);
-        for mut kernel in kernels {
-            let entry = self.names.entry(take(&mut kernel.name));
-            let name = entry.index();
-            let known = entry.or_insert_with_key(|mangled| {
-                self.batch.names.push_mut(Rc::new(Name::new(mangled))).clone()
-            });
-            known.demangled.label(&mut kernel.layout);
-            let (layout, is_new) = self.layouts.insert_full(Rc::new(take(&mut kernel.layout)));
-            if is_new {
-                self.batch.layouts.push(self.layouts[layout].clone());
-            }
-            kernel.symbol = None;
-            let (rest, is_new) = self.rests.insert_full(postcard::to_allocvec(&kernel).ok());
-            self.batch.rests.extend(is_new.then(|| kernel.into()));
-            self.batch.kernels.push(Entry { object: self.object_count, name, layout, rest });
-            self.kernel_count += 1;
+        self.tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
+        let mut info = object.info.clone();
+        let paths: Vec<_> = member.path.iter().chain(&info.member).cloned().collect();
+        info.member = (!paths.is_empty()).then(|| paths.join("/"));
+        self.batcher.add_object(Object { info, problem: listing.problem });
+        for mut kernel in listing.kernels {
+            member.label(&mut kernel);
+            self.batcher.add_kernel(kernel);
             // The first kernel goes at once, to be drawn while the rest is read.
-            if self.kernel_count == 1 || self.batch.kernels.len() == BATCH_KERNELS {
+            if self.batcher.kernel_count == 1 || self.batcher.batch.kernels.len() == BATCH_KERNELS {
                 self.flush();
             }
         }
-        self.object_count += 1;
     }
 
     fn flush(&mut self) {
-        let next = Batch { read_to: self.batch.read_to, ..Batch::default() };
-        send(&Report::Batch(std::mem::replace(&mut self.batch, next)));
+        send(&Report::Batch(self.batcher.take_batch()));
     }
 }

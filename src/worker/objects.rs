@@ -5,19 +5,20 @@ use std::rc::Rc;
 use kernarg_core::names::Demangled;
 use kernarg_core::{CodeObject, Found, Kernel, Opened, Ruzstd, Unit};
 
-use super::file_source::FileSource;
+use super::member::Member;
 use super::protocol::{Badge, Report};
 use super::serve::send;
 
 /// Where to find a code object again.
 pub struct Place {
+    pub member: &'static Member,
     pub unit: Rc<Unit>,
     pub in_unit: usize,
     pub first_kernel: usize,
 }
 
+#[derive(Default)]
 pub struct Objects {
-    source: &'static FileSource,
     pub zstd: Ruzstd,
     pub places: Vec<Place>,
     checked: usize,
@@ -29,10 +30,6 @@ const IN_VIEW: usize = 0;
 const CHECKED: usize = 1;
 
 impl Objects {
-    pub fn new(source: &'static FileSource) -> Self {
-        Self { source, zstd: Ruzstd::default(), places: Vec::new(), checked: 0, kept: [None, None] }
-    }
-
     pub fn metadata(&mut self, kernel: usize) -> Option<String> {
         let (object, index) = self.holder_of(kernel)?;
         let listing = object.kernels();
@@ -45,10 +42,12 @@ impl Objects {
     }
 
     pub fn examine(&mut self, kernel: usize) -> Option<Kernel> {
+        let member = self.places[self.place_of(kernel)?].member;
         let (object, index) = self.holder_of(kernel)?;
         let mut one = [object.kernels().kernels.into_iter().nth(index)?];
         object.examine(&mut one);
         let [mut kernel] = one;
+        member.label(&mut kernel);
         Demangled::new(&kernel.name).label(&mut kernel.layout);
         Some(kernel)
     }
@@ -73,18 +72,22 @@ impl Objects {
 
     /// A kernel's code object, and its place there.
     fn holder_of(&mut self, kernel: usize) -> Option<(CodeObject<'_>, usize)> {
-        let after = self.places.partition_point(|place| place.first_kernel <= kernel);
-        let index = kernel - self.places[after.checked_sub(1)?].first_kernel;
-        Some((self.object(after - 1, IN_VIEW)?, index))
+        let place = self.place_of(kernel)?;
+        let index = kernel - self.places[place].first_kernel;
+        Some((self.object(place, IN_VIEW)?, index))
+    }
+
+    fn place_of(&self, kernel: usize) -> Option<usize> {
+        self.places.partition_point(|place| place.first_kernel <= kernel).checked_sub(1)
     }
 
     fn object(&mut self, index: usize, slot: usize) -> Option<CodeObject<'_>> {
         let (place, kept) = (&self.places[index], &mut self.kept[slot]);
         kept.take_if(|(unit, _)| !Rc::ptr_eq(unit, &place.unit));
         let (_, opened) = kept.get_or_insert_with(|| {
-            (place.unit.clone(), place.unit.open(self.source, &mut self.zstd))
+            (place.unit.clone(), place.unit.open(&place.member.source, &mut self.zstd))
         });
-        match opened.contents(self.source).nth(place.in_unit)? {
+        match opened.contents(&place.member.source).nth(place.in_unit)? {
             Found::Object(object) => Some(object),
             Found::Foreign(_) => None,
         }

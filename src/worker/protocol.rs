@@ -19,6 +19,13 @@ pub enum Report {
     Batch(Batch),
     /// Notes on what was passed over, or why the file gave nothing.
     Done(Result<Vec<String>, String>),
+    /// The file has no kernels, for this reason. It may be a log or a dump.
+    Unclaimed {
+        reason: String,
+        bytes: Vec<u8>,
+    },
+    /// The file is a comparison: before and after, and notes on it.
+    Sides(Box<[Batch; 2]>, Vec<String>),
     Metadata {
         kernel: usize,
         text: String,
@@ -47,6 +54,8 @@ pub struct Batch {
     /// All else that is known of a kernel, as one with no name and no layout.
     pub rests: Vec<Rc<Kernel>>,
     pub kernels: Vec<Entry>,
+    /// For each kernel, if all is known of them already.
+    pub badges: Vec<Badge>,
     pub read_to: u64,
 }
 

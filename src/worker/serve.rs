@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use js_sys::{Date, Uint8Array};
+use js_sys::{Array, Date, Uint8Array};
 use kernarg_render::described::Described;
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use super::file_source::FileSource;
+use super::batcher::Batcher;
 use super::lister::Lister;
+use super::member::Member;
 use super::objects::Objects;
 use super::protocol::{Report, Request};
 
@@ -29,8 +30,11 @@ pub fn serve() {
     std::panic::set_hook(Box::new(|panic| send(&Report::Died(panic.to_string()))));
     let mut objects = None;
     let on_message = Closure::<dyn FnMut(_)>::new(move |message: MessageEvent| {
-        match message.data().dyn_into::<File>() {
-            Ok(file) => objects = open(file),
+        match message.data().dyn_into::<Array>() {
+            Ok(upload) => {
+                let (is_folder, files) = (upload.get(0).is_truthy(), upload.get(1));
+                objects = open(Member::all(files.unchecked_ref(), is_folder));
+            }
             Err(bytes) => {
                 let request = postcard::from_bytes(&Uint8Array::new(&bytes).to_vec());
                 answer(request.expect_throw("the page sends requests"), objects.as_deref());
@@ -40,20 +44,33 @@ pub fn serve() {
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
 }
 
-/// Starts to list a file. One that only describes layouts has no objects to come back to.
-fn open(file: File) -> Option<Rc<RefCell<Objects>>> {
-    // The worker ends with its file.
-    let source = Box::leak(Box::new(FileSource::new(file)));
-    match Described::read(source) {
+/// Starts to list. A file that only describes layouts has no objects to come back to.
+fn open(members: Vec<&'static Member>) -> Option<Rc<RefCell<Objects>>> {
+    let file = members.first().filter(|member| member.path.is_none());
+    match file.map_or(Ok(None), |file| Described::read(&file.source)) {
         Ok(None) => {
-            let objects = Rc::new(RefCell::new(Objects::new(source)));
-            work(Some(Box::new(Lister::new(source))), objects.clone());
+            let objects = Rc::<RefCell<Objects>>::default();
+            work(Some(Box::new(Lister::new(members))), objects.clone());
             return Some(objects);
         }
-        Ok(Some(described)) => Lister::new(source).list_described(&described),
+        Ok(Some(described)) => list_described(&described),
         Err(reason) => send(&Report::Done(Err(reason))),
     }
     None
+}
+
+fn list_described(described: &Described) {
+    let objects = described.objects();
+    let sides = match described {
+        Described::Diff(patch) => Some(patch.sides.each_ref().map(Vec::as_slice)),
+        Described::Link(link) if link.second.is_some() => Some(objects.split_at(1).into()),
+        _ => None,
+    };
+    if let Some(sides) = sides {
+        return send(&Report::Sides(sides.map(Batcher::whole).into(), described.notes()));
+    }
+    send(&Report::Batch(Batcher::whole(&objects)));
+    send(&Report::Done(Ok(described.notes())));
 }
 
 /// Lists every kernel, and then checks them all, which reads their code.

@@ -32,5 +32,6 @@ mod links;
 mod list;
 mod look;
 mod privacy;
+mod reports;
 mod selection;
 mod views;

@@ -3,14 +3,11 @@
 mod form;
 
 use kernarg_core::launch::{self, Geometry, Packed};
-use kernarg_core::{Arg, Layout, What};
-use kernarg_render::describe::{self, Label};
-use kernarg_render::plain::hex;
-use kernarg_render::svg;
+use kernarg_core::{Arg, Layout};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::drawing::mount;
+use super::value_table::value_table;
 use crate::state::Subject;
 pub use form::Form;
 use form::Input;
@@ -70,42 +67,20 @@ fn packet(geometry: &Geometry, packed: &Packed) -> String {
 
 fn values(props: &Props, packed: &Packed) -> Html {
     let layout = &props.subject.layout;
-    let labels = describe::arg_labels(layout);
-    let row = |(part, arg, label): (usize, &Arg, &Label)| {
-        let (value, bytes) = value_of(layout, arg, packed);
-        html! {
-            <tr data-part={part.to_string()} class={classes!((props.selected == Some(part)).then_some("selected"))}
-                onclick={props.on_select.reform(move |_| Some(part))}>
-                <td>{ hex(arg.offset) }</td>
-                <td>{ mount(svg::swatch(label.family(), label.role, 14.0)) }<b>{ &label.name }</b></td>
-                <td class="value" title={bytes}>{ value }</td>
-            </tr>
-        }
-    };
-    let fields =
-        layout.parts().into_iter().enumerate().filter_map(|(index, part)| match part.what {
-            What::Arg(arg) => Some((index, &layout.args[arg], &labels[arg])),
-            What::Gap(_) => None,
-        });
-    let rows: Vec<_> = fields.filter(|(_, arg, _)| arg.kind.is_implicit()).map(row).collect();
-    if rows.is_empty() {
+    if !layout.args.iter().any(|arg| arg.kind.is_implicit()) {
         return html! { <p>{ "This kernel lists no implicit field: it reads only the packet." }</p> };
     }
-    html! {
-        <table class="fields values">
-            <thead><tr>for title in ["Offset", "Field", "Value"] { <th scope="col">{ title }</th> }</tr></thead>
-            <tbody>{ for rows }</tbody>
-        </table>
-    }
+    value_table(layout, props.selected, &props.on_select, &|arg| {
+        let arg = &layout.args[arg];
+        arg.kind.is_implicit().then(|| value_of(layout, arg, packed))
+    })
 }
 
-/// The field's value as the packed bytes have it, and those bytes.
-fn value_of(layout: &Layout, arg: &Arg, packed: &Packed) -> (String, String) {
+/// The field's value as the packed bytes have it.
+fn value_of(layout: &Layout, arg: &Arg, packed: &Packed) -> String {
     if launch::supplied_fields(layout).any(|field| arg.kind.hidden() == Some(field)) {
-        return ("from the runtime".into(), String::new());
+        return "from the runtime".into();
     }
-    let bytes = &packed.bytes[arg.offset as usize..arg.end() as usize];
-    let bytes = &bytes[..bytes.len().min(size_of::<u64>())];
-    let value = bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
-    (value.to_string(), bytes.iter().map(|byte| format!("{byte:02x} ")).collect())
+    let bytes = packed.bytes[arg.offset as usize..arg.end() as usize].iter();
+    bytes.rev().fold(0, |value, &byte| value << 8 | u64::from(byte)).to_string()
 }

@@ -1,0 +1,35 @@
+use kernarg_core::{Layout, What};
+use kernarg_render::plain::{hex, safe};
+use kernarg_render::{describe, svg};
+use yew::prelude::*;
+
+use super::drawing::mount;
+
+/// A row for each argument that `value_of` gives a value.
+pub fn value_table(
+    layout: &Layout,
+    selected: Option<usize>,
+    on_select: &Callback<Option<usize>>,
+    value_of: &dyn Fn(usize) -> Option<String>,
+) -> Html {
+    let labels = describe::arg_labels(layout);
+    let row = |(index, part): (usize, kernarg_core::Part)| {
+        let What::Arg(arg) = part.what else { return None };
+        let (label, value) = (&labels[arg], safe(&value_of(arg)?).into_owned());
+        Some(html! {
+            <tr data-part={index.to_string()} onclick={on_select.reform(move |_| Some(index))}
+                class={classes!((selected == Some(index)).then_some("selected"))}>
+                <td>{ hex(part.offset) }</td>
+                <td>{ mount(svg::swatch(label.family(), label.role, 14.0)) }<b>{ &label.name }</b></td>
+                <td title={value.clone()}>{ value }</td>
+            </tr>
+        })
+    };
+    let titles = ["Offset", "Field", "Value"];
+    html! {
+        <table class="fields values">
+            <thead><tr>for title in titles { <th scope="col">{ title }</th> }</tr></thead>
+            <tbody>{ for layout.parts().into_iter().enumerate().filter_map(row) }</tbody>
+        </table>
+    }
+}

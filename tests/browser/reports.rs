@@ -1,0 +1,100 @@
+//! What people hold when a launch fails: dumps, logs, pasted metadata, folders.
+
+use std::fs;
+
+use kernarg_core::link::Link;
+use serde_json::json;
+
+use crate::harness::diagram::Diagram;
+use crate::harness::inputs::{GFX942, code_object, fixture, kernel};
+use crate::harness::{Browser, Page, eventually};
+
+in_both_browsers!(dumps, logs, pasted_metadata, folders);
+
+const METADATA: &str = "amdhsa.kernels:
+  - .name: pasted
+    .args:
+      - .offset: 0
+        .size: 8
+        .value_kind: global_buffer
+    .kernarg_segment_size: 8
+";
+
+fn padded(page: &Page) {
+    page.upload(&[fixture("padded.co")]);
+    page.wait_for_text("svg[data-kernel]", "flag");
+}
+
+fn dumps(browser: Browser) {
+    let page = Page::open(browser);
+    padded(&page);
+    page.paste_on_page(
+        "00000000: 0100 0000 0000 0000 0010 0000 007f 0000  ................\r\n\
+         00000010: 3930 0000 0000 0000                      90......\r\n",
+    );
+    page.wait_for_text("svg[data-kernel]", "7f0000001000");
+    page.wait_for_text(".values", "12345");
+    assert_eq!(page.accessibility_faults(), [""; 0]);
+    page.screenshot("dump");
+
+    let link = || page.copied_by("button.copy-link");
+    assert_eq!(Link::parse(&link()).unwrap().first.capture, None);
+    page.click(".in-link input");
+    page.open_afresh(link().split_once('#').unwrap().1);
+    page.wait_for_text(".values", "12345");
+
+    page.upload(&[page.file("raw.bin", &[[0; 16], [7; 16]].concat())]);
+    page.wait_for_text(".values", "1799");
+}
+
+fn logs(browser: Browser) {
+    let page = Page::open(browser);
+    let prefix = ":3:rocvirtual.cpp           :805 : 6544540559 us: [pid:1 tid:0x7f00]";
+    let lines = ["Arg0:   = val:7", "ShaderName : second"];
+    let log = lines.map(|line| format!("{prefix} {line}\n")).concat();
+    page.upload(&[page.file("hip.log", log.as_bytes())]);
+    page.wait_for_text("[role=alert]", "second");
+    let library = code_object(GFX942, [kernel("first", 4), kernel("second", 4)]);
+    page.upload(&[page.file("library.co", &library)]);
+    page.wait_for_kernel("second");
+    page.wait_for_text(".values tbody td:last-child", "7");
+}
+
+fn pasted_metadata(browser: Browser) {
+    let page = Page::open(browser);
+    let prefixed = |prefix| METADATA.lines().map(move |line| format!("{prefix}{line}\n"));
+    page.paste_on_page(&prefixed("; CHECK-NEXT: ").collect::<String>());
+    page.wait_for_kernel("pasted");
+    Diagram::shown(&page).assert_draws(8, &[(0, 8, "global_buffer")]);
+
+    let change = "-    .kernarg_segment_align: 4\n+    .kernarg_segment_align: 8\n";
+    let context: String = prefixed(" ").collect();
+    page.paste_on_page(&format!("--- a/k\n+++ b/k\n@@ -1,8 +1,8 @@\n{context}{change}"));
+    page.wait_for_text(".pane.a .facts", "align 4");
+    page.wait_for_text(".pane.b .facts", "align 8");
+}
+
+/// WebDriver cannot drag a folder, so this stands in for the entries that a drop gives.
+fn folders(browser: Browser) {
+    let page = Page::open(browser);
+    let drop = "const file = (name, bytes) => ({name, isDirectory: false,
+            file: (done, failed) => bytes ? done(new File([new Uint8Array(bytes)], name)) : failed()});
+        const folder = (name, inside) => ({name, isDirectory: true, inside, createReader() {
+            let left = inside;
+            return {readEntries(done) { done(left); left = [] }} }});
+        const root = folder('cache', [file('notes.txt', [104, 105]), file('locked', null),
+            folder('b', [file('two.co', arguments[1])]), folder('a', [file('one.co', arguments[0])])]);
+        const name = (entry, above) => {
+            entry.fullPath = `${above}/${entry.name}`;
+            entry.inside?.forEach(inner => name(inner, entry.fullPath)) };
+        name(root, '');
+        const dataTransfer = {types: ['Files'], items: [{webkitGetAsEntry: () => root}]};
+        window.dispatchEvent(Object.assign(new Event('drop', {cancelable: true}), {dataTransfer}))";
+    let files = [fs::read(fixture("before.co")).unwrap(), code_object(GFX942, [kernel("two", 4)])];
+    page.run::<()>(drop, json!(files));
+    page.wait_for_kernel("k");
+    eventually(|| page.count("[role=option]"), 2);
+    page.wait_for_text(".sheet", "a/one.co");
+    page.wait_for_text(".problems", "locked could not be read");
+    assert_eq!(page.count("[role=alert]"), 0);
+}

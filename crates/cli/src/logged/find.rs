@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use kernarg_core::decode::Decoded;
+use kernarg_core::decode::{Capture, Decoded};
 use kernarg_core::hip_log::{Launch, Log};
 use kernarg_core::link::Side;
 use kernarg_core::{Kernel, Layout};
@@ -23,7 +23,7 @@ pub fn choose(
     selection: &Selection,
     log: &Log,
     wanted: Option<usize>,
-) -> Result<(Side, Decoded), Failure> {
+) -> Result<(Side, Capture, Decoded), Failure> {
     let candidates = match (wanted, &selection.kernel) {
         (Some(number), _) => vec![numbered(log, number)?],
         (None, Some(_)) => last_of_each_kernel(log),
@@ -39,13 +39,13 @@ pub fn choose(
         return Err(input.failure(cause).with_details(latest(log)));
     };
     let launch = &log.launches[place];
-    let mut side = one_kernel(input, &narrowed(selection, launch, &builds))?;
+    let side = one_kernel(input, &narrowed(selection, launch, &builds))?;
     let decoded = log.decode(place, &side.kernel).map_err(|error| input.failure(error))?;
-    side.capture = launch.capture(&side.kernel).ok();
+    let capture = launch.capture(&side.kernel).map_err(|error| input.failure(error))?;
     let others = if log.count > 1 && wanted.is_none() { latest(log) } else { Vec::new() };
     let hint = if others.is_empty() { "" } else { ". Pick another with --launch N:" };
     output::note(&format!("{}{hint}", words::caption(log, launch)), &others);
-    Ok((side, decoded))
+    Ok((side, capture, decoded))
 }
 
 fn numbered(log: &Log, number: usize) -> Result<usize, Failure> {

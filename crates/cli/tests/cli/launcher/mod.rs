@@ -5,6 +5,7 @@ mod confirm;
 mod containers;
 mod faults;
 mod hip;
+mod hip_log;
 mod hostcall;
 mod openmp;
 mod outputs;

@@ -81,9 +81,9 @@ impl Captured {
                 if !launch.is_of(&kernel.name, &subject.name.demangled) {
                     return Err(wanted(&launch.name));
                 }
-                let both = launch.capture(&kernel).and_then(|capture| {
-                    Ok((capture, log.decode(self.launch, &kernel)?))
-                });
+                let both = launch
+                    .capture(&kernel)
+                    .and_then(|capture| Ok((capture, log.decode(self.launch, &kernel)?)));
                 both.map_err(|error| error.to_string())?
             }
         };

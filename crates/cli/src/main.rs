@@ -8,6 +8,7 @@ mod failure;
 mod host;
 mod input;
 mod launch;
+mod logged;
 mod output;
 mod read;
 mod selection;

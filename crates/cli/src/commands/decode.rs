@@ -8,16 +8,16 @@ use std::process::ExitCode;
 use kernarg_core::check::Severity;
 use kernarg_core::decode::{self, Capture, Decoded};
 use kernarg_core::launch::Geometry;
-use kernarg_core::limits;
 use kernarg_core::link::{Link, Side};
 use kernarg_core::names::Demangled;
+use kernarg_core::{hip_log, limits};
 use kernarg_render::{export, findings, text, values};
 
 use crate::base::Base;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::selection::Selection;
-use crate::{launch, output, read};
+use crate::{launch, logged, output, read};
 
 /// Show captured bytes or a HIP log as values, field by field
 ///
@@ -29,6 +29,7 @@ use crate::{launch, output, read};
 Examples:
   kernarg decode saxpy.co --dump segment.bin
   kernarg decode saxpy.co --dump rocgdb.txt --grid 1000 --group 256
+  kernarg decode app --dump hip.log
   xxd segment.bin | kernarg decode saxpy.co --dump - --format json")]
 pub struct Args {
     #[arg(help = super::INPUT_HELP)]
@@ -67,6 +68,9 @@ pub struct Args {
 
     #[command(flatten)]
     selection: Selection,
+
+    #[command(flatten)]
+    log: logged::Options,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -89,8 +93,16 @@ impl Args {
         }
         let geometry = self.geometry()?;
         let input = Input::open(&self.input)?;
-        let (name, stream) = self.open_dump()?;
-        let capture = self.read_dump(&name, stream)?;
+        let (name, mut stream) = self.open_dump()?;
+        let mut bytes = Vec::new();
+        let read = stream.by_ref().take(limits::DUMP_TEXT.max + 1).read_to_end(&mut bytes);
+        read.map_err(|error| unreadable(&name, &error))?;
+        let asks_for_log = self.log.launches || self.log.launch.is_some();
+        if asks_for_log || (!self.raw && hip_log::is_log(&encoding_rs::UTF_8.decode(&bytes).0)) {
+            return self.run_on_log(&input, &name, bytes.chain(stream));
+        }
+        let capture = if self.raw { decode::read_raw(&bytes) } else { decode::read_dump(&bytes) };
+        let capture = capture.map_err(|error| Failure::of_input(&name, error))?;
         let side = read::one_kernel(&input, &self.selection)?;
         let decoded = decode::decode(&side.kernel, &capture, geometry.as_ref());
         self.report(side, capture, &decoded)
@@ -115,12 +127,24 @@ impl Args {
         Ok((name, Box::new(file)))
     }
 
-    fn read_dump(&self, name: &str, stream: impl Read) -> Result<Capture, Failure> {
-        let mut bytes = Vec::new();
-        let read = stream.take(limits::DUMP_TEXT.max + 1).read_to_end(&mut bytes);
-        read.map_err(|error| unreadable(name, &error))?;
-        let capture = if self.raw { decode::read_raw(&bytes) } else { decode::read_dump(&bytes) };
-        capture.map_err(|error| Failure::of_input(name, error))
+    fn run_on_log(
+        &self,
+        input: &Input,
+        name: &str,
+        stream: impl Read,
+    ) -> Result<ExitCode, Failure> {
+        if self.group.is_some() {
+            return Err(usage(
+                "a log has its own grid. Leave out --grid, --blocks and --group".into(),
+            ));
+        }
+        if self.log.launches {
+            return logged::list(name, stream).map(|()| ExitCode::SUCCESS);
+        }
+        let log = logged::read(name, stream, self.log.launch)?;
+        let (side, capture, decoded) =
+            logged::choose(input, &self.selection, &log, self.log.launch)?;
+        self.report(side, capture, &decoded)
     }
 
     fn report(&self, side: Side, capture: Capture, decoded: &Decoded) -> Result<ExitCode, Failure> {

@@ -31,7 +31,7 @@ impl Input {
         let typed = path.to_string_lossy();
         let (name, source) = if typed == "-" {
             if io::stdin().is_terminal() {
-                output::note("reading standard input: paste assembly, then press Ctrl-D", &[]);
+                output::note("reading standard input: paste the text, then press Ctrl-D", &[]);
             }
             ("standard input".into(), read_stream(io::stdin().lock()))
         } else if link::is_link(&typed) && !path.exists() {

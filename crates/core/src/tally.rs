@@ -60,7 +60,8 @@ impl Tally {
             (None, Some(foreign)) => format!("no AMDGPU code object to read: {foreign}"),
             (None, None) => {
                 "no AMDGPU code found. Open a code object, an offload bundle, a library or program \
-                             built for an AMD GPU, or assembly with its .amdgpu_metadata block"
+                             built for an AMD GPU, assembly with its .amdgpu_metadata block, \
+                             or the output of llvm-readelf --notes"
                     .into()
             }
         })

@@ -64,7 +64,7 @@ fn without_quote_marks(mut line: &str) -> &str {
     line
 }
 
-/// What follows `2025-01-31T12:00:00.123Z `, `[2025-01-31 12:00:00] `, `[12:00:00] ` or `12:00:00 `.
+/// After `2025-01-31T12:00:00.123Z `, `[2025-01-31 12:00:00] `, `[12:00:00] ` or `12:00:00 `.
 fn after_timestamp(line: &str) -> Option<&str> {
     let bracketed = line.strip_prefix('[');
     let stamp = bracketed.unwrap_or(line);

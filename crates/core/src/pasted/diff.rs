@@ -49,12 +49,13 @@ impl Diff {
             mirror_unnamed(this, other);
         }
         let has_lost_change = self.unplaced.len() > earlier;
+        let has_both = sides.iter().all(|side| !side.is_empty());
         let start = hunk.lines.first().map_or(0, |line| line.0);
         for kernel in sides.iter_mut().flatten().flat_map(|object| &mut object.kernels) {
             if kernel.name == UNNAMED {
                 kernel.name = format!("(unnamed, from line {start})");
             }
-            if kernel.layout.listed != Listed::All && !has_lost_change {
+            if kernel.layout.listed != Listed::All && has_both && !has_lost_change {
                 kernel.layout.listed = Listed::Changed;
             }
         }
@@ -106,11 +107,11 @@ fn is_entry(line: &str) -> bool {
 }
 
 /// The indentation of a line that only a diff has. `- .size: 8` may be an item of a list.
-fn margin(line: &str) -> Option<usize> {
+pub(super) fn margin(line: &str) -> Option<usize> {
     let text = line.trim_start();
     let is_removal = |rest: &str| {
         is_entry(rest)
-            && (rest.starts_with("   ") || rest.trim_start().starts_with(['-', ';', '/']))
+            && (rest.starts_with("    ") || rest.trim_start().starts_with(['-', ';', '/']))
     };
     let is_diff = text.starts_with("@@ -")
         || text.strip_prefix('+').is_some_and(is_entry)

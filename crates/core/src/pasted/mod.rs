@@ -7,10 +7,10 @@ mod entry;
 mod filecheck;
 mod reader;
 
-use alloc::{borrow::Cow, string::String, vec::Vec};
+use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 use crate::assembly::Module;
-use crate::text;
+use crate::{Cause, limits, text};
 pub use diff::{Diff, Object};
 use entry::Entry;
 use filecheck::Step;
@@ -30,7 +30,17 @@ pub(crate) fn read_modules(text: &str) -> Vec<Module> {
         return Vec::new();
     }
     let lines: Vec<Line> = text::lines(text).collect();
-    let objects = read_objects(lines.iter().map(|(number, line)| (*number, &**line)));
+    let mut objects = read_objects(lines.iter().map(|(number, line)| (*number, &**line)));
+    // Read as one text, the two sides of a diff would make a layout that neither has.
+    let marked = lines.iter().find(|(_, line)| diff::margin(line).is_some());
+    if let Some(&(line, _)) = marked.filter(|_| !objects.is_empty()) {
+        let message = format!(
+            "this is a diff. Open it by itself, as plain text of at most {} MiB",
+            limits::LINK_TEXT.max >> 20
+        );
+        let fault = Some(Cause::Syntax { line, message });
+        objects = [draft::Object { fault, ..Default::default() }].into();
+    }
     objects.into_iter().map(draft::Object::into_module).collect()
 }
 

@@ -133,7 +133,10 @@ impl Reader {
         } else if let (Some(item), Some(list)) = (text.strip_prefix("- "), self.open_list()) {
             list.value.pop();
             list.value += &format!("{}{item}]", if list.value.is_empty() { "[" } else { "," });
-        } else if !text.starts_with(['#', ';', '/']) && !text.starts_with(".L") {
+        } else if self.is_in_kernel()
+            && !text.starts_with(['#', ';', '/'])
+            && !text.starts_with(".L")
+        {
             // An ellipsis, a prompt or a pattern: arguments may be missing here.
             self.end_arg(false);
             self.kernel.is_interrupted = true;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use kernarg_core::abi::Abi;
 use kernarg_core::link::{self, Link, Side};
@@ -13,11 +14,14 @@ use kernarg_render::plain;
 
 use crate::failure::Failure;
 use crate::output;
+use crate::places::{Folder, Location, Shared, uri::Uri};
 
 pub struct Input {
     /// What messages call it.
     pub name: String,
-    pub source: Box<dyn Source + Sync>,
+    /// Empty for a folder.
+    pub source: Shared,
+    pub location: Location,
     /// What the source says, if it is no binary or assembly.
     pub described: Option<Described>,
     /// The version that its layouts are projected to as they are read.
@@ -29,20 +33,24 @@ pub struct Input {
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let typed = path.to_string_lossy();
-        let (name, source) = if typed == "-" {
+        let alone = |source| (source, Location::Nowhere);
+        let (name, opened) = if typed == "-" {
             if io::stdin().is_terminal() {
                 output::note("reading standard input: paste the text, then press Ctrl-D", &[]);
             }
-            ("standard input".into(), read_stream(io::stdin().lock()))
+            ("standard input".into(), read_stream(io::stdin().lock()).map(alone))
+        } else if let Some(uri) = Uri::parse(&typed) {
+            (typed.trim().into(), uri.and_then(|uri| open_uri(&uri)))
         } else if link::is_link(&typed) && !path.exists() {
-            (plain::fit(typed.trim(), 40), read_stream(typed.as_bytes()))
+            (plain::fit(typed.trim(), 40), read_stream(typed.as_bytes()).map(alone))
         } else {
-            (path.display().to_string(), open_path(path))
+            (path.display().to_string(), locate(path))
         };
-        let source = source.map_err(|cause| Failure::of_input(&name, cause))?;
+        let (source, location) = opened.map_err(|cause| Failure::of_input(&name, cause))?;
         let described =
             Described::read(&*source).map_err(|cause| Failure::of_input(&name, cause))?;
-        let input = Self { name, source, described, view_as: None, warns_of_problems: true };
+        let input =
+            Self { name, source, location, described, view_as: None, warns_of_problems: true };
         for note in input.described.iter().flat_map(Described::notes) {
             output::note(&format!("{}: {note}", input.name), &[]);
         }
@@ -81,10 +89,22 @@ fn is_address(path: &Path) -> bool {
     path.starts_with("http:") || path.starts_with("https:")
 }
 
-fn open_path(path: &Path) -> Result<Box<dyn Source + Sync>, String> {
-    if path.is_dir() {
-        return Err("this is a folder. Name one file in it, such as a .so, .co or .hsaco".into());
+fn open_uri(uri: &Uri) -> Result<(Shared, Location), String> {
+    if uri.is_whole_file() {
+        return locate(&uri.path);
     }
+    Ok((uri.part_of(open_path(&uri.path)?)?, Location::Nowhere))
+}
+
+fn locate(path: &Path) -> Result<(Shared, Location), String> {
+    if !path.is_dir() {
+        return Ok((open_path(path)?, Location::File(path.into())));
+    }
+    let folder = Folder::search(path).map_err(|error| format!("cannot open it: {error}"))?;
+    Ok((Arc::new(Vec::new()), Location::Folder(folder)))
+}
+
+pub fn open_path(path: &Path) -> Result<Shared, String> {
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound if is_address(path) => link::Error::NotALink.to_string(),
         io::ErrorKind::NotFound => "no such file. Check the path".into(),
@@ -93,19 +113,19 @@ fn open_path(path: &Path) -> Result<Box<dyn Source + Sync>, String> {
     let file = File::open(path).map_err(explain)?;
     let metadata = file.metadata().map_err(explain)?;
     if metadata.is_file() && metadata.len() > 0 {
-        Ok(Box::new(Ranged { file, size: metadata.len() }))
+        Ok(Arc::new(Ranged { file, size: metadata.len() }))
     } else {
         read_stream(file)
     }
 }
 
-fn read_stream(stream: impl Read) -> Result<Box<dyn Source + Sync>, String> {
+fn read_stream(stream: impl Read) -> Result<Shared, String> {
     let mut bytes = Vec::new();
     let read = stream.take(limits::STREAM_SIZE.max + 1).read_to_end(&mut bytes);
     let size = read.map_err(|error| format!("cannot read it: {error}"))?;
     let checked = limits::STREAM_SIZE.check(size as u64);
     checked.map_err(|cause| format!("{cause}. Save it to a file, and name that"))?;
-    Ok(Box::new(bytes))
+    Ok(Arc::new(bytes))
 }
 
 /// Positional reads share no cursor, so threads need no lock.

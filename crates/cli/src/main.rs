@@ -10,6 +10,7 @@ mod input;
 mod launch;
 mod logged;
 mod output;
+mod places;
 mod read;
 mod selection;
 

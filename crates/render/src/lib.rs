@@ -9,6 +9,7 @@ pub mod diff;
 pub mod export;
 pub mod findings;
 pub mod hip_log;
+pub mod holders;
 pub mod host;
 pub mod json;
 pub mod loads;

@@ -140,8 +140,12 @@ impl Args {
         mut holding: Option<&mut Holding>,
         report: &mut Report<impl Write>,
     ) -> io::Result<()> {
-        let place =
-            Place { object: object.index, target: object.info.target.as_deref(), kernel: None };
+        let place = Place {
+            object: object.index,
+            member: object.info.member.as_deref(),
+            target: object.info.target.as_deref(),
+            kernel: None,
+        };
         let own = match &object.problem {
             Some(problem) => Finding::of_problem(problem),
             None => (!object.has_kernels).then(Finding::no_kernels),

@@ -15,7 +15,8 @@ use crate::selection::Selection;
 /// List kernels, one a line
 ///
 /// The columns are the code object's number, its target, its version, the segment's size, the
-/// number of explicit arguments, the name, and the demangled name if it differs.
+/// number of explicit arguments, the name, the demangled name if it differs, and the member of a
+/// folder or archive that holds it.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -76,6 +77,10 @@ pub fn line(object: &Object, Entry { kernel, demangled, .. }: &Entry) -> String 
     if demangled.name != kernel.name {
         line += "  ";
         line += &plain::safe(&demangled.to_string());
+    }
+    if let Some(member) = &object.info.member {
+        line += "  in ";
+        line += &plain::safe(member);
     }
     line + "\n"
 }

@@ -13,5 +13,5 @@ pub mod plan;
 pub mod run;
 pub mod show;
 
-const INPUT_HELP: &str =
-    "A code object, bundle, library, program, archive, assembly, saved JSON or link; - for stdin";
+const INPUT_HELP: &str = "A code object, bundle, library, program, archive, wheel, folder, \
+    file:// URI, assembly, saved JSON or link; - for stdin";

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use kernarg_core::check::{self, Finding};
 use kernarg_render::export::source::Language;
+use kernarg_render::holders::Holders;
 use kernarg_render::{findings, json, plain, text, values};
 
 use super::{export, list};
@@ -123,6 +124,7 @@ struct Groups {
 struct Group {
     entry: Entry,
     targets: Vec<String>,
+    members: Holders,
     line: String,
     findings: Vec<Finding>,
 }
@@ -137,16 +139,29 @@ impl Groups {
                 continue;
             }
             let target = object.target().to_owned();
+            let member = object.info.member.as_deref();
             let findings = check::findings(&entry.kernel);
             let is_alike = |group: &&mut Group| {
                 identity(&group.entry) == identity(&entry) && group.findings == findings
             };
             match self.drawn.iter_mut().find(is_alike) {
-                Some(group) if group.targets.contains(&target) => {}
-                Some(group) => group.targets.push(target),
+                Some(group) => {
+                    group.members.add(member);
+                    if !group.targets.contains(&target) {
+                        group.targets.push(target);
+                    }
+                }
                 None => {
                     let line = list::line(&object, &entry);
-                    self.drawn.push(Group { entry, targets: vec![target], line, findings });
+                    let mut members = Holders::default();
+                    members.add(member);
+                    self.drawn.push(Group {
+                        entry,
+                        targets: vec![target],
+                        members,
+                        line,
+                        findings,
+                    });
                 }
             }
             if self.drawn.len() > MOST_DRAWN {
@@ -174,11 +189,17 @@ impl Groups {
             output::note(&message, &ways.map(String::from));
         }
         let mut out = anstream::stdout().lock();
-        for (place, Group { entry, targets, findings, .. }) in self.drawn.iter().enumerate() {
+        for (place, Group { entry, targets, members, findings, .. }) in
+            self.drawn.iter().enumerate()
+        {
             let values =
                 values::of_side(&input.side(entry.kernel.clone(), targets.first().cloned()));
             let page = text::with_values(&entry.kernel, &entry.demangled, targets, values.as_ref());
-            write!(out, "{}{page}", if place > 0 { "\n\n" } else { "" })?;
+            write!(out, "{}", if place > 0 { "\n\n" } else { "" })?;
+            if let Some(members) = members.summary() {
+                writeln!(out, "In {}", plain::safe(&members))?;
+            }
+            write!(out, "{page}")?;
             if !findings.is_empty() {
                 write!(out, "\n{}", findings::text(findings))?;
             }

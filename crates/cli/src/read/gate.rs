@@ -10,6 +10,7 @@ use super::{Object, suggest};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
+use crate::places::Location;
 use crate::selection::{Fit, Selection};
 
 pub struct Gate<'a> {
@@ -100,13 +101,16 @@ impl<'a> Gate<'a> {
 
     fn warn(&self, object: &Object) {
         let Some(problem) = &object.problem else { return };
-        let (name, index, target) = (&self.input.name, object.index, object.target());
-        let message = format!("{name}: code object {index} ({target}): {problem}");
+        let message = format!("{}: {}: {problem}", self.input.name, object.describe());
         if object.is_damaged() { output::warning(&message) } else { output::note(&message, &[]) }
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {
-        let verdict = self.tally.verdict(self.input.source.size());
+        let size = match self.input.location {
+            Location::Folder(_) => u64::MAX,
+            _ => self.input.source.size(),
+        };
+        let verdict = self.tally.verdict(size);
         let refusal = self.missing_object().or_else(|| match &verdict {
             Ok(_) if self.best.is_none() => Some(suggest::no_kernel(self.input, self.selection)),
             _ => None,
@@ -115,13 +119,22 @@ impl<'a> Gate<'a> {
             self.held.iter().for_each(|object| self.warn(object));
             return Err(refusal);
         }
-        let notes = verdict.map_err(|cause| self.input.failure(cause))?;
+        let notes = verdict.map_err(|cause| self.unreadable(&cause))?;
         self.release().map_err(Failure::Output)?;
         let no_kernels = (self.kernels == 0).then(|| "found AMDGPU code, but no kernels".into());
         for note in notes.into_iter().chain(no_kernels) {
             output::note(&format!("{}: {note}", self.input.name), &[]);
         }
         Ok(())
+    }
+
+    /// `cause` is the first damage, if there is any, so this names its member.
+    fn unreadable(&self, cause: &str) -> Failure {
+        let damaged = self.held.iter().find(|object| object.is_damaged());
+        match damaged.and_then(|object| object.info.member.as_ref()) {
+            Some(member) => self.input.failure(format!("{member}: {cause}")),
+            None => self.input.failure(cause),
+        }
     }
 
     /// Why `--object` or `--target` chose nothing from an input that has code objects.

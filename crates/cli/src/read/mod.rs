@@ -17,10 +17,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use kernarg_core::names::Demangled;
-use kernarg_core::{Kernel, ObjectInfo, Problem, Units};
+use kernarg_core::{Kernel, ObjectInfo, Problem};
 
 use crate::failure::Failure;
 use crate::input::Input;
+use crate::places::{self, Bookmark};
 use crate::selection::{Fit, Selection};
 pub use fitting::{best_for_device, targets_with_code};
 use gate::Gate;
@@ -55,8 +56,8 @@ pub struct Object {
     pub entries: Vec<Entry>,
     /// Whether any kernel could be read, selected or not.
     pub has_kernels: bool,
-    /// Its place among the code objects of its unit, if it is machine code.
-    place_in_unit: Option<usize>,
+    /// Its unit and its place among the code objects there, if it is machine code.
+    place_in_unit: Option<(Arc<Bookmark>, usize)>,
 }
 
 pub struct Entry {
@@ -70,6 +71,12 @@ pub struct Entry {
 impl Object {
     pub fn target(&self) -> &str {
         self.info.target.as_deref().unwrap_or("unknown")
+    }
+
+    /// Its number, target and member, for a message.
+    pub fn describe(&self) -> String {
+        let member = self.info.member.as_ref().map(|member| format!(" in {member}"));
+        format!("code object {} ({}){}", self.index, self.target(), member.unwrap_or_default())
     }
 
     pub fn is_damaged(&self) -> bool {
@@ -121,8 +128,8 @@ fn walk<B>(
     if let Some(described) = &input.described {
         return described::walk(described, selection, visit);
     }
-    let reader = Reader::new(&*input.source, selection, detail);
-    let units = Units::new(&*input.source);
+    let reader = Reader::new(selection, detail);
+    let units = places::work(input);
     let mut count = 0;
     let mut number = |items: Vec<Item>, count: &mut usize| {
         items.into_iter().try_for_each(|mut item| {

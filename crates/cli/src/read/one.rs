@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use kernarg_core::link::Side;
-use kernarg_core::{CodeObject, Found, Kernel, KernelKind, ObjectInfo, Problem, Units};
+use kernarg_core::{CodeObject, Found, Kernel, KernelKind, ObjectInfo, Problem};
 
 use super::unit::Libzstd;
 use super::{Detail, Entry, Object, each_object};
 use crate::commands::list;
 use crate::failure::Failure;
 use crate::input::Input;
+use crate::places::Bookmark;
 use crate::selection::Selection;
 
 const MOST_LISTED: usize = 20;
@@ -19,7 +21,7 @@ const MOST_LISTED: usize = 20;
 pub struct Located {
     pub kernel: Kernel,
     pub info: ObjectInfo,
-    place_in_unit: Option<usize>,
+    place_in_unit: Option<(Arc<Bookmark>, usize)>,
 }
 
 /// Matches with the same name, target and layout count as one. If several remain, it lists them.
@@ -92,11 +94,11 @@ pub(super) fn no_kernel(input: &Input) -> Failure {
 impl Located {
     pub(super) fn new(object: &Object, entry: &Entry) -> Self {
         let (kernel, info) = (entry.kernel.clone(), object.info.clone());
-        Self { kernel, info, place_in_unit: object.place_in_unit }
+        Self { kernel, info, place_in_unit: object.place_in_unit.clone() }
     }
 
     pub fn check_has_code(&self, input: &Input) -> Result<(), Failure> {
-        let cause = match (self.place_in_unit, &input.described) {
+        let cause = match (&self.place_in_unit, &input.described) {
             (Some(_), _) => return Ok(()),
             (None, Some(_)) => "only the layout is here, not the code. Open the binary",
             (None, None) => {
@@ -118,16 +120,16 @@ impl Located {
         input: &Input,
         read: impl FnOnce(&CodeObject) -> Option<Result<T, Problem>>,
     ) -> Result<T, Failure> {
-        let source = &*input.source;
-        let unit = Units::new(source).find(|unit| unit.offset() == self.info.offset);
-        let opened = unit.map(|unit| unit.open(source, &mut Libzstd::default()));
-        let contents = opened.iter().flat_map(|opened| opened.contents(source));
+        let changed = || input.failure("it changed while it was being read. Try again");
+        let (bookmark, place) = self.place_in_unit.as_ref().ok_or_else(changed)?;
+        let work = bookmark.reopen(input).map_err(|cause| input.failure(cause))?;
+        let opened = work.unit.open(&*work.source, &mut Libzstd::default());
+        let contents = opened.contents(&*work.source);
         let mut objects = contents.filter_map(|found| match found {
             Found::Object(object) => Some(object),
             Found::Foreign(_) => None,
         });
-        let changed = || input.failure("it changed while it was being read. Try again");
-        let object = self.place_in_unit.and_then(|place| objects.nth(place)).ok_or_else(changed)?;
+        let object = objects.nth(*place).ok_or_else(changed)?;
         read(&object).ok_or_else(changed)?.map_err(|problem| input.failure(problem))
     }
 }

@@ -1,13 +1,14 @@
 //! The work that one thread does on one unit of a file.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use kernarg_core::{CodeObject, Foreign, Found, Kernel, Source, Unit, Zstd};
+use kernarg_core::{CodeObject, Foreign, Found, Kernel, Zstd};
 use kernarg_render::metadata::Metadata;
 
 use super::names::Names;
 use super::{Detail, Entry, MOST_DRAWN, Object};
+use crate::places::{Bookmark, Work};
 use crate::selection::{Fit, Selection};
 
 pub enum Item {
@@ -18,7 +19,6 @@ pub enum Item {
 }
 
 pub struct Reader<'a> {
-    source: &'a (dyn Source + Sync),
     selection: &'a Selection,
     detail: Detail,
     names: Names,
@@ -27,23 +27,25 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a (dyn Source + Sync), selection: &'a Selection, detail: Detail) -> Self {
-        Self { source, selection, detail, names: Names::default(), drawn: Mutex::default() }
+    pub fn new(selection: &'a Selection, detail: Detail) -> Self {
+        Self { selection, detail, names: Names::default(), drawn: Mutex::default() }
     }
 
     /// `only` picks one code object by its place in this unit.
-    pub fn read(&self, unit: &Unit, zstd: &mut Libzstd, only: Option<usize>) -> Vec<Item> {
-        let opened = unit.open(self.source, zstd);
+    pub fn read(&self, work: &Work, zstd: &mut Libzstd, only: Option<usize>) -> Vec<Item> {
+        let opened = work.unit.open(&*work.source, zstd);
+        let bookmark = Arc::new(work.bookmark());
         let mut place = 0;
         let read = |found| match found {
             Found::Foreign(foreign) => Item::Foreign(foreign),
             Found::Object(code) => {
-                let item = self.read_object(&code, place, only.is_none_or(|only| only == place));
+                let is_wanted = only.is_none_or(|only| only == place);
+                let item = self.read_object(&code, (bookmark.clone(), place), is_wanted);
                 place += 1;
                 item
             }
         };
-        opened.contents(self.source).map(read).collect()
+        opened.contents(&*work.source).map(read).collect()
     }
 
     fn examines<'k>(&self, chosen: impl Iterator<Item = (&'k Kernel, Fit)>) -> bool {
@@ -60,7 +62,12 @@ impl<'a> Reader<'a> {
         drawn.len() <= MOST_DRAWN
     }
 
-    fn read_object(&self, code: &CodeObject, place: usize, is_wanted: bool) -> Item {
+    fn read_object(
+        &self,
+        code: &CodeObject,
+        place: (Arc<Bookmark>, usize),
+        is_wanted: bool,
+    ) -> Item {
         let mut object = Object {
             index: 0,
             info: code.info.clone(),

@@ -6,7 +6,6 @@ use crate::support::{assembly, fixture, items, pipe, run};
 fn a_refusal_names_the_file_and_the_cause_in_every_format() {
     let causes = [
         ("missing.co", "no such file"),
-        ("../src", "folder"),
         ("../src/fill.cl", "no AMDGPU code"),
         ("fill.bc", "bitcode"),
         ("fill.spv", "SPIR-V"),

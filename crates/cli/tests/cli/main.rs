@@ -19,6 +19,7 @@ mod link_corpus;
 mod links;
 mod loads;
 mod pack;
+mod places;
 mod plan;
 mod plan_compilers;
 mod saved;

@@ -146,7 +146,8 @@ impl Opened {
             Held::Modules(modules) => Box::new(
                 modules
                     .iter()
-                    .map(|module| Found::Object(CodeObject::of_assembly(module, unit.info()))),
+                    .map(|module| Found::Object(CodeObject::of_assembly(module, unit.info())))
+                    .map(label),
             ),
         }
     }

@@ -23,7 +23,7 @@ fn foreign_code_is_named() {
         (
             fixture("kpack-host.o"),
             Foreign::MovedToKpack {
-                library: "demo".into(),
+                library: "demo.so".into(),
                 paths: vec!["demo_@GFXARCH@.kpack".into()],
             },
         ),

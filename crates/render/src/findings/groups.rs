@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use kernarg_core::check::Finding;
 
 use super::Place;
+use crate::holders::Holders;
 use crate::plain::{count, fit_middle, thousands};
 
 const MOST_NAMED: usize = 3;
@@ -26,6 +27,7 @@ pub struct Groups {
 pub struct Group {
     place: usize,
     targets: BTreeSet<String>,
+    members: Holders,
     first_object: usize,
     /// Kernels of different names, or code objects if the finding is about no kernel.
     count: usize,
@@ -45,6 +47,7 @@ impl Groups {
             Group { place: self.groups.len(), first_object: place.object, ..Group::default() };
         let group = self.groups.entry(finding).or_insert(fresh);
         group.targets.extend(place.target.map(String::from));
+        group.members.add(place.member);
         let Some((mangled, name)) = place.kernel else { return group.count += 1 };
         if !self.seen.insert(self.hasher.hash_one((group.place, mangled))) {
             return;
@@ -99,9 +102,11 @@ impl Group {
         lines
     }
 
-    /// The file, and the targets in it.
+    /// The file, and the members and targets in it.
     pub fn origin(&self, input: &str) -> String {
         let targets = self.targets.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let members = self.members.summary().map(|members| format!(" ({members})"));
+        let input = format!("{input}{}", members.unwrap_or_default());
         match self.targets.len() {
             0 => format!("in {input}"),
             1..=3 => format!("in {input}, for {targets}"),

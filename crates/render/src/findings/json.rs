@@ -22,6 +22,8 @@ struct Entry<'a> {
     title: &'a str,
     input: &'a str,
     object: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    member: Option<&'a str>,
 }
 
 pub fn entry(
@@ -43,6 +45,7 @@ pub fn entry(
         title: &finding.title,
         input,
         object: place.object,
+        member: place.member,
     };
     write_value(out, &entry)
 }

@@ -26,6 +26,8 @@ pub enum Format {
 pub struct Place<'a> {
     /// The code object's place among all in its input.
     pub object: usize,
+    /// The member of a folder or archive that holds the code object.
+    pub member: Option<&'a str>,
     pub target: Option<&'a str>,
     /// The metadata's name, and that name demangled.
     pub kernel: Option<(&'a str, &'a Demangled)>,

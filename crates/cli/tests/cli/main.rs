@@ -7,6 +7,7 @@ mod compare_drawing;
 mod compilers;
 mod corpus;
 mod debug_info;
+mod decode;
 mod diff;
 mod diff_report;
 mod exports;

@@ -46,6 +46,7 @@ pub fn read_dump(bytes: &[u8]) -> Result<Capture, Error> {
     if !is_text(&text) {
         return read_raw(bytes);
     }
+    let text = text.replace('\0', "");
     let cleaned: Vec<_> = cleaned(&text).collect();
     let lines = line::classify(&cleaned);
     let has = |wanted: fn(&Kind) -> bool| lines.iter().any(|line| wanted(&line.kind));
@@ -81,7 +82,9 @@ fn cleaned(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
 fn is_text(text: &str) -> bool {
     let is_binary = |c: char| c.is_ascii_control() && !"\t\n\r\x1b\x07\x0c\x1a".contains(c);
     let foreign = text.chars().filter(|&c| !c.is_ascii() && !c.is_whitespace()).count();
-    !text.contains(is_binary) && 4 * foreign < text.chars().count().max(1)
+    let (binary, all) = (text.matches(is_binary).count(), text.chars().count().max(1));
+    // A stray zero in a dump's text must not turn its digits into the segment's bytes.
+    4 * foreign < all && (binary == 0 || (32 * binary < all && is_dump_text(text)))
 }
 
 /// The lowest address is offset 0.

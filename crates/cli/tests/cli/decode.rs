@@ -1,0 +1,115 @@
+//! `kernarg decode` reads back what `pack` wrote, as the real tools print it.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, assert_80_columns, command, items, pipe, run};
+
+const V4: &str = "../../../assets/samples/rms_norm.v4.co";
+const V5: &str = "../../../assets/samples/rms_norm.v5.co";
+const LAUNCH: [&str; 4] = ["--grid", "1000", "--group", "256"];
+
+fn packed(input: &str) -> Vec<u8> {
+    let layout = run(&["show", input, "--format", "json"]).json();
+    let tile = layout["code_objects"][0]["kernels"][0]["args"][5]["size"].as_u64().unwrap();
+    let tile = format!("hex:{}", "41".repeat(tile as usize));
+    let values =
+        ["ptr:0x7f0000001000", "null", "u8:1", "i16:-3", "f32:2.5", &tile, "null", "i32:-7"];
+    let mut pack = command(&["pack", input, "-o", "-"]);
+    pack.args(LAUNCH).args(values.iter().flat_map(|value| ["--arg", value]));
+    let output = pack.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    output.stdout
+}
+
+fn decode(input: &str, dump: impl AsRef<[u8]>, options: &[&str]) -> Run {
+    pipe(&[&["decode", input, "--dump", "-"], options].concat(), dump)
+}
+
+fn document(input: &str, dump: impl AsRef<[u8]>) -> Value {
+    let run = decode(input, dump, &[&LAUNCH[..], &["--format", "json"]].concat());
+    serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.stderr))
+}
+
+#[test]
+fn every_form_reads_back_what_pack_wrote() {
+    let (folder, bytes) = (tempfile::tempdir().unwrap(), packed(V5));
+    std::fs::write(folder.path().join("s"), &bytes).unwrap();
+    std::fs::write(folder.path().join("s.s"), ".data\nsegment: .incbin \"s\"\n").unwrap();
+    let shell = |line: &str| {
+        let output = Command::new("sh").args(["-c", line]).current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+        output.stdout
+    };
+    let expected = document(V5, &bytes);
+    let values: Vec<_> = items(&expected, "fields").iter().map(|it| it["value"].clone()).collect();
+    assert_eq!(json!(values[..5]), json!(["0x7f0000001000", "0x0", true, -3, 2.5]));
+    assert_eq!(json!(values[7..12]), json!([-7, 3, 1, 1, 256]));
+    assert_eq!(expected["findings"], json!([]));
+
+    assert_eq!(document(V5, [shell("hexdump -C s"), vec![0]].concat()), expected);
+    shell("cc -shared -nostdlib s.s -o s.so");
+    let xxd = ["", "-g1", "-g3", "-g4", "-g8", "-g0", "-e", "-e -g8", "-p", "-a", "-u", "-o 4096"];
+    let others = ["hexdump -C s", "hexdump -Cv s", "hexdump s", "od -tx1 s", "xxd -i s"];
+    let mut lines = Vec::from(others.map(String::from));
+    lines.extend(xxd.map(|options| format!("xxd {options} s")));
+    for (unit, size) in [('b', 1), ('h', 2), ('w', 4), ('g', 8)] {
+        let count = bytes.len() / size;
+        let gdb = |format| format!("gdb -nx -batch s.so -ex 'x/{count}{format}{unit} &segment'");
+        lines.extend(['x', 'd', 'u'].map(gdb));
+    }
+    for line in lines {
+        println!("{line}");
+        assert_eq!(document(V5, shell(&line)), expected, "{line}");
+    }
+}
+
+#[test]
+fn implicit_values_are_compared_with_the_launch() {
+    let wrong = decode(V5, packed(V5), &["--grid", "1024", "--group", "256"]);
+    assert_eq!(wrong.code, 1);
+    assert!(wrong.stdout.contains("[launch-mismatch]: hidden_block_count_x is 3, not 4"));
+    assert_80_columns(&wrong.stdout);
+
+    // The block is at 56, with grid_dims at 64 in it and v4's hostcall pointer at 24.
+    let (mut of_hip, mut of_v4) = (packed(V5), packed(V5));
+    of_hip[56 + 64] = 3;
+    decode(V5, of_hip, &LAUNCH).ok();
+    let title = |input, dump: &[u8]| document(input, dump)["findings"][0]["title"].clone();
+    assert_eq!(title(V4, &packed(V5)), "The implicit block was filled for v5");
+    of_v4[56..].fill(0);
+    assert_eq!(title(V5, &of_v4), "The implicit block was not filled");
+    of_v4[56 + 24 + 5] = 0x7f;
+    assert_eq!(title(V5, &of_v4), "The implicit block was filled for v4");
+}
+
+#[test]
+fn a_short_dump_names_what_lies_beyond_it() {
+    let short = document(V5, &packed(V5)[..56]);
+    assert_eq!(short["fields"][7]["value"], -7);
+    assert_eq!(short["fields"][8]["value"], Value::Null);
+    // It is the only implicit field that the code loads.
+    let message = short["findings"][0]["message"].as_str().unwrap();
+    assert!(message.contains("from beyond the dump: hidden_hostcall_buffer."), "{message}");
+}
+
+#[test]
+fn unreadable_and_ambiguous_lines_are_named() {
+    decode(V5, "0000: 0100 0000\n0004: 01g0 0000\n", &[]).refuses(&["line 2", "01g0"]);
+    decode(V5, "01 02\n03 zz\n05 06\n", &[]).refuses(&["line 2", "zz"]);
+    decode(V5, "00000000: 00000001 00000002  ........\n", &[]).refuses(&["xxd -e"]);
+    decode(V5, "0x1000:\t1\t2\n", &[]).refuses(&["size of these numbers"]);
+}
+
+#[test]
+fn a_link_holds_values_only_when_asked() {
+    for (options, holds) in [(&[][..], false), (&["--link-values"], true)] {
+        let markdown = decode(V5, packed(V5), &[options, &["--format", "markdown"]].concat()).ok();
+        assert!(markdown.stdout.contains("`0x7f0000001000`"));
+        let url = markdown.stdout.rsplit('(').next().unwrap().trim_end_matches([')', '\n']);
+        assert_eq!(run(&["show", url]).ok().stdout.contains("0x7f0000001000"), holds);
+    }
+    let svg = decode(V5, packed(V5), &["--format", "svg"]).ok().stdout;
+    assert!(svg.contains(">0x7f0000001000<"));
+}

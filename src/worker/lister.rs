@@ -35,7 +35,7 @@ impl Lister {
     pub fn list_while(&mut self, has_time: &dyn Fn() -> bool, objects: &mut Objects) -> bool {
         while let Some(&member) = self.members.get(self.current) {
             match self.units.get_or_insert_with(|| Units::new(&member.source)).next() {
-                Some(unit) => self.list_unit(member, unit.into(), objects),
+                Some(unit) => self.list_unit(member, unit, objects),
                 None => {
                     member.source.forget();
                     self.passed += member.source.size();
@@ -55,7 +55,6 @@ impl Lister {
     fn ending(&self) -> Report {
         let file = self.members.first().filter(|member| member.path.is_none());
         match (self.tally.verdict(self.passed), file) {
-            (Ok(_), None) => Report::Done(Ok(Vec::new())),
             (Err(reason), Some(file)) if (1..=UNCLAIMED_SIZE).contains(&self.passed) => {
                 let bytes = file.source.read(0, self.passed as usize).unwrap_or_default();
                 Report::Unclaimed { reason, bytes: bytes.into() }
@@ -64,7 +63,9 @@ impl Lister {
         }
     }
 
-    fn list_unit(&mut self, member: &'static Member, unit: Rc<Unit>, objects: &mut Objects) {
+    fn list_unit(&mut self, member: &'static Member, unit: Unit, objects: &mut Objects) {
+        let Some(unit) = member.own(unit) else { return };
+        let kept = Rc::new(unit.released());
         self.batcher.batch.read_to = self.passed + unit.offset();
         let opened = unit.open(&member.source, &mut objects.zstd);
         for (in_unit, found) in opened.contents(&member.source).enumerate() {
@@ -73,28 +74,24 @@ impl Lister {
                     let first_kernel = self.batcher.kernel_count;
                     objects.places.push(Place {
                         member,
-                        unit: unit.clone(),
+                        unit: kept.clone(),
                         in_unit,
                         first_kernel,
                     });
-                    self.list(member, &object);
+                    self.list(&object);
                 }
                 Found::Foreign(foreign) => self.tally.foreign(foreign),
             }
         }
     }
 
-    fn list(&mut self, member: &Member, object: &CodeObject) {
+    fn list(&mut self, object: &CodeObject) {
         let mut listing = object.kernels();
         object.load_preload(&mut listing.kernels);
         object.load_openmp(&mut listing.kernels);
         self.tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
-        let mut info = object.info.clone();
-        let paths: Vec<_> = member.path.iter().chain(&info.member).cloned().collect();
-        info.member = (!paths.is_empty()).then(|| paths.join("/"));
-        self.batcher.add_object(Object { info, problem: listing.problem });
-        for mut kernel in listing.kernels {
-            member.label(&mut kernel);
+        self.batcher.add_object(Object { info: object.info.clone(), problem: listing.problem });
+        for kernel in listing.kernels {
             self.batcher.add_kernel(kernel);
             // The first kernel goes at once, to be drawn while the rest is read.
             if self.batcher.kernel_count == 1 || self.batcher.batch.kernels.len() == BATCH_KERNELS {

@@ -1,7 +1,7 @@
 //! One of the files that a worker is given.
 
 use js_sys::Array;
-use kernarg_core::{Kernel, Source, limits, triton};
+use kernarg_core::{Source, Unit, limits, triton};
 use wasm_bindgen::JsCast;
 use web_sys::File;
 
@@ -35,9 +35,12 @@ impl Member {
         pairs.iter().filter_map(pair).take(wanted).map(member).collect()
     }
 
-    pub fn label(&self, kernel: &mut Kernel) {
-        if !self.side_texts.is_empty() {
-            triton::label(kernel, &self.side_texts);
+    /// A unit of this file, unless it is one that a folder passes over.
+    pub fn own(&self, unit: Unit) -> Option<Unit> {
+        let unit = unit.beside(&self.side_texts);
+        match &self.path {
+            Some(path) => unit.among_others(path),
+            None => Some(unit),
         }
     }
 }

@@ -42,12 +42,10 @@ impl Objects {
     }
 
     pub fn examine(&mut self, kernel: usize) -> Option<Kernel> {
-        let member = self.places[self.place_of(kernel)?].member;
         let (object, index) = self.holder_of(kernel)?;
         let mut one = [object.kernels().kernels.into_iter().nth(index)?];
         object.examine(&mut one);
         let [mut kernel] = one;
-        member.label(&mut kernel);
         Demangled::new(&kernel.name).label(&mut kernel.layout);
         Some(kernel)
     }
@@ -72,13 +70,10 @@ impl Objects {
 
     /// A kernel's code object, and its place there.
     fn holder_of(&mut self, kernel: usize) -> Option<(CodeObject<'_>, usize)> {
-        let place = self.place_of(kernel)?;
+        let after = self.places.partition_point(|place| place.first_kernel <= kernel);
+        let place = after.checked_sub(1)?;
         let index = kernel - self.places[place].first_kernel;
         Some((self.object(place, IN_VIEW)?, index))
-    }
-
-    fn place_of(&self, kernel: usize) -> Option<usize> {
-        self.places.partition_point(|place| place.first_kernel <= kernel).checked_sub(1)
     }
 
     fn object(&mut self, index: usize, slot: usize) -> Option<CodeObject<'_>> {

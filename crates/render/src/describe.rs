@@ -161,7 +161,7 @@ pub fn remarks(diagram: &crate::diagram::Diagram) -> Vec<String> {
         (layout.declared_size.is_none())
             .then(|| "The segment's size is not given. It is drawn to its last field.".into()),
         (layout.preload.is_none() && layout.projected_from.is_none())
-            .then(|| "Preload is unknown: the kernel's descriptor could not be read.".into()),
+            .then(|| "Preload is unknown: no descriptor could be read for this kernel.".into()),
         crate::members::source(layout),
     ];
     crate::projection::remarks(layout).into_iter().chain(remarks.into_iter().flatten()).collect()

@@ -181,7 +181,7 @@ fn explain(error: launch::Error) -> String {
         LdsUnexpected { .. } => "For HIP's `extern __shared__`, use --dynamic-lds",
         LdsTooLarge => "Ask for less",
         PositionalTooNew | PositionalTaken { .. } => "Leave out --hostcall positional",
-        FixedLdsUnknown => "Open the binary",
+        FixedLdsUnknown | Fragment => "Open the binary",
         FieldTooSmall { .. } => "Correct the kernel's metadata",
         _ => "Give a value that fits",
     };

@@ -20,6 +20,7 @@ mod link_corpus;
 mod links;
 mod loads;
 mod pack;
+mod pasted;
 mod places;
 mod plan;
 mod plan_compilers;

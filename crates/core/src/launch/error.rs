@@ -41,6 +41,8 @@ pub enum Error {
     PositionalTooNew,
     #[error("a positional hostcall pointer goes at offset {offset}, where {kind} is listed")]
     PositionalTaken { offset: u32, kind: String },
+    #[error("the text may leave arguments out, so the whole segment is not known")]
+    Fragment,
     #[error("the kernel is {0}")]
     PastLimit(Cause),
 }

@@ -54,6 +54,9 @@ pub fn pack(kernel: &Kernel, launch: &Launch, services: &Services) -> Result<Pac
 /// Refuses a layout in which some field has no bytes of its own inside the segment.
 pub fn check_fields(layout: &Layout) -> Result<(), Error> {
     layout.check_limits().map_err(Error::PastLimit)?;
+    if layout.listed != crate::Listed::All {
+        return Err(Error::Fragment);
+    }
     let end = layout.size();
     if let Some(arg) = layout.args.iter().find(|arg| arg.end() > end) {
         return Err(Error::PastSegment { offset: arg.offset, size: arg.size, end });

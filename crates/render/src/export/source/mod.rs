@@ -53,7 +53,12 @@ impl File {
     }
 
     pub fn add(&mut self, kernel: &Kernel, name: &Demangled, target: Option<&str>) -> Addition {
-        let members = Members::new(&kernel.layout, self.language);
+        let mut members = Members::new(&kernel.layout, self.language);
+        if kernel.layout.listed != kernarg_core::Listed::All {
+            members
+                .warnings
+                .push("The text may leave arguments out, so filler may hide some.".into());
+        }
         let warnings = members.warnings.clone();
         let about = about(kernel, name, target, &members);
         let name = match self.language {

@@ -25,8 +25,9 @@ pub use find::is_link;
 use sections::DerivedTypes;
 
 /// What a person gives away by sharing a link.
-pub const REVEALS: &str = "A link holds the kernel's name and target, and its arguments' names, \
-    types and offsets. It holds no code and no file name, and opening it sends it to no server.";
+pub const REVEALS: &str = "A link holds the kernel's name and target, its arguments' names, \
+    types and offsets, and which of them it loads. It holds no code, no file name and, unless you \
+    ask, no values. Opening it sends it to no server.";
 
 /// The characters of payload, for each kernel, past which a link leaves out what it can.
 const BUDGET: usize = 600;

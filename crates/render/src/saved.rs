@@ -36,7 +36,8 @@ pub fn read(bytes: &[u8]) -> Result<Vec<SavedObject>, String> {
     limits::SAVED_SIZE.check(bytes.len() as u64).map_err(|cause| cause.to_string())?;
     let mut text = encoding_rs::UTF_8.decode(bytes).0;
     if !(text.trim_start().starts_with('{') && text.trim_end().ends_with('}')) {
-        text = kernarg_core::text::lines(&text).map(|(_, line)| line.into_owned() + "\n").collect();
+        let lines: Vec<_> = kernarg_core::text::lines(&text).map(|(_, line)| line).collect();
+        text = lines.join("\n").into();
     }
     let document = serde_json::from_str::<Document>(&text).map_err(|error| {
         // Another schema may have any shape.

@@ -35,7 +35,7 @@ fn sides(file: &Vec<u8>) -> Vec<Side> {
         for found in unit.open(file, &mut Ruzstd::default()).contents(file) {
             let Found::Object(object) = found else { continue };
             let mut kernels = object.kernels().kernels;
-            object.load_preload(&mut kernels);
+            object.examine(&mut kernels);
             for mut kernel in kernels {
                 Demangled::new(&kernel.name).label(&mut kernel.layout);
                 sides.push(Side::new(kernel, object.info.target.clone()));

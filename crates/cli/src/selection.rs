@@ -35,6 +35,13 @@ impl Selection {
         wanted.is_none_or(|wanted| own.is_some_and(|own| target::matches(wanted, own)))
     }
 
+    /// Whether a kernel is worth demangling: a mangled name is in no demangled one.
+    pub fn may_fit(&self, kernel: &Kernel) -> bool {
+        self.kernel.as_deref().filter(|wanted| wanted.starts_with("_Z")).is_none_or(|wanted| {
+            kernel.name.contains(wanted) || kernel.symbol.as_deref() == Some(wanted)
+        })
+    }
+
     pub fn fit(&self, kernel: &Kernel, demangled: &Demangled) -> Option<Fit> {
         let Some(wanted) = self.kernel.as_deref() else { return Some(Fit::Exact) };
         if kernel.name == wanted || kernel.symbol.as_deref() == Some(wanted) {

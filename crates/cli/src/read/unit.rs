@@ -93,7 +93,8 @@ impl<'a> Reader<'a> {
         let mut listing = code.kernels();
         object.has_kernels = !listing.kernels.is_empty();
         let (mut kernels, mut chosen) = (Vec::new(), Vec::new());
-        for (index, kernel) in std::mem::take(&mut listing.kernels).into_iter().enumerate() {
+        let all = std::mem::take(&mut listing.kernels).into_iter().enumerate();
+        for (index, kernel) in all.filter(|(_, kernel)| self.selection.may_fit(kernel)) {
             let demangled = self.names.demangle(&kernel.name);
             if let Some(fit) = self.selection.fit(&kernel, &demangled) {
                 kernels.push(kernel);

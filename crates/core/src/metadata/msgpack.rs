@@ -158,7 +158,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn text(&mut self) -> Result<alloc::borrow::Cow<'a, str>, Problem> {
-        self.bytes().map(alloc::string::String::from_utf8_lossy)
+        let bytes = self.bytes()?;
+        // The lossy reader takes a byte at a time, and a library has gigabytes of names.
+        let lossy = |_| alloc::string::String::from_utf8_lossy(bytes);
+        Ok(str::from_utf8(bytes).map_or_else(lossy, Into::into))
     }
 
     /// A string as it is stored, which need not be UTF-8.

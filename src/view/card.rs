@@ -16,7 +16,7 @@ pub fn card(layout: &Layout, selected: Option<usize>, loaded: Option<String>) ->
     };
     let label = describe::labels(layout, &[*part]).remove(0);
     let mut explanation = describe::explain(layout, part, &label);
-    explanation.facts.extend(loaded.map(|loaded| ("Loaded".into(), loaded)));
+    explanation.facts.extend(loaded.map(|loaded| ("In the code".into(), loaded)));
     html! {
         <section class="card" aria-label="Selected field" aria-live="polite" tabindex="0">
             <h2>{ mount(svg::swatch(label.family(), label.role, 20.0)) }{ explanation.title }</h2>

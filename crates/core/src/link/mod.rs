@@ -113,6 +113,17 @@ impl Link {
         sections::read(&envelope::inflate(&find::stream(text)?)?)
     }
 
+    /// What a link holds inside its compression and checksum, which stop a fuzzer.
+    #[doc(hidden)]
+    pub fn sections(&self) -> Result<Vec<u8>, Error> {
+        sections::write(self, DerivedTypes::Stored)
+    }
+
+    #[doc(hidden)]
+    pub fn from_sections(sections: &[u8]) -> Result<Self, Error> {
+        sections::read(sections)
+    }
+
     /// What a reader should be told about this link.
     pub fn notes(&self) -> Vec<String> {
         let kinds = match self.skipped.len() {

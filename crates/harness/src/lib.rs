@@ -1,0 +1,7 @@
+//! Holds each parser to its invariants. The fuzzer and the seeded tests call the same functions.
+
+pub mod build;
+mod fixtures;
+mod invariants;
+mod read;
+pub mod targets;

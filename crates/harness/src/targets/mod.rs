@@ -1,0 +1,24 @@
+//! A target for each parser.
+
+mod binary;
+mod described;
+mod device;
+mod values;
+mod written;
+
+pub use binary::{CONTAINERS, INSTRUCTIONS, METADATA};
+pub use described::LINK;
+pub use device::{HOSTCALL, PRINTF};
+pub use values::{DUMP, LOG};
+pub use written::{PASTED, SIGNATURE};
+
+pub struct Target {
+    /// Panics if an invariant fails. Gives whether the parser accepted the input.
+    pub run: fn(&[u8]) -> bool,
+    /// Inputs to start from.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+fn texts(texts: &[&str]) -> Vec<Vec<u8>> {
+    texts.iter().map(|text| text.as_bytes().into()).collect()
+}

@@ -218,7 +218,7 @@ fn statements(text: &str) -> impl Iterator<Item = String> {
                     kept.push(c);
                 }
                 ';' => break,
-                '#' if kept.trim().is_empty() => break,
+                '#' if kept.trim_end().is_empty() => break,
                 '/' if characters.peek() == Some(&'/') => break,
                 '/' if characters.next_if_eq(&'*').is_some() => in_comment = true,
                 // Pages and mail programs turn spaces into these.

@@ -7,7 +7,7 @@ use crate::check::Conflicts;
 use crate::elf::{Elf, Notes};
 use crate::metadata::{self, msgpack::Cursor, yaml::Document};
 use crate::source::Window;
-use crate::{Cause, Descriptor, Kernel, Preload, Problem, openmp, target};
+use crate::{Cause, Descriptor, Kernel, Preload, Problem, limits, openmp, target};
 
 /// What is known of a code object before its metadata is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,6 +31,8 @@ pub struct Listing {
     /// For each kernel, its place among all that the metadata lists, readable or not.
     places: Vec<usize>,
     listed: usize,
+    /// For machine code, its size, which bounds how many kernels it can have.
+    object_size: Option<u64>,
 }
 
 impl Listing {
@@ -38,6 +40,11 @@ impl Listing {
         self.kernels.push(kernel);
         self.places.push(self.listed);
         self.listed += 1;
+    }
+
+    pub(crate) fn check_room(&self) -> Result<(), Cause> {
+        let per_kib = |size: u64| (self.listed as u64) * 1024 / size;
+        self.object_size.map_or(Ok(()), |size| limits::KERNELS.check(per_kib(size)))
     }
 
     pub(crate) fn pass_over(&mut self) {
@@ -110,6 +117,9 @@ impl<'a> CodeObject<'a> {
     /// Reads the notes and nothing else, so no layout knows its preload yet.
     pub fn kernels(&self) -> Listing {
         let mut listing = Listing::default();
+        if let Body::Elf(elf) = &self.body {
+            listing.object_size = Some(elf.window.size);
+        }
         let read = self.each_document(&mut |bytes, offset| {
             metadata::read_kernels(Cursor::new(bytes, offset), self.info.version, &mut listing)
         });
@@ -120,7 +130,8 @@ impl<'a> CodeObject<'a> {
         }
         listing.problem = read.err().map(|problem| self.in_file(problem));
         if !self.beside.is_empty() {
-            listing.kernels.iter_mut().for_each(|kernel| crate::triton::label(kernel, self.beside));
+            let first = listing.kernels.iter_mut().take(limits::TRITON_KERNELS.max as usize);
+            first.for_each(|kernel| crate::triton::label(kernel, self.beside));
         }
         listing
     }

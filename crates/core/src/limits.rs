@@ -14,6 +14,11 @@ impl Limit {
         if value <= self.max { Ok(()) } else { Err(self.exceeded()) }
     }
 
+    /// For a limit that holds for each byte, what `size` bytes allow.
+    pub fn of(self, size: u64) -> u64 {
+        self.max.saturating_mul(size)
+    }
+
     pub fn exceeded(self) -> Cause {
         Cause::PastLimit { max: self.max, counts: self.counts.into() }
     }
@@ -25,15 +30,40 @@ pub const NAME_LENGTH: Limit = Limit { max: 1 << 20, counts: "bytes in a name" }
 pub const METADATA_NESTING: Limit = Limit { max: 64, counts: "levels of nesting in metadata" };
 pub const CONTAINER_NESTING: Limit = Limit { max: 8, counts: "levels of nested containers" };
 pub const BUNDLE_ENTRIES: Limit = Limit { max: 65_536, counts: "entries in a bundle" };
+/// A table with a longer one is taken for damage.
+pub const BUNDLE_ID: Limit = Limit { max: 1024, counts: "bytes in a bundle entry's id" };
 pub const EXPANDED_SIZE: Limit = Limit { max: 2_000 << 20, counts: "bytes in an expanded bundle" };
+/// Over all the bundles and members of a file, after [`FREE_EXPANSION`].
+pub const EXPANSION: Limit = Limit { max: 1024, counts: "expanded bytes for each byte of a file" };
+pub const FREE_EXPANSION: Limit = Limit { max: 128 << 20, counts: "bytes expanded from any file" };
+/// Tables that overlap have the same bytes read again and again. A real file needs 1 to 3.
+pub const SEARCH: Limit = Limit { max: 32, counts: "bytes of search for each byte of a file" };
+pub const PATH_LENGTH: Limit = Limit { max: 4096, counts: "bytes in a file's name" };
 pub const ARCHIVE_MEMBERS: Limit = Limit { max: 1 << 20, counts: "members in an archive" };
 pub const MEMBER_SIZE: Limit = Limit { max: 2_000 << 20, counts: "bytes in a zip member" };
 pub const KPACK_TABLE: Limit = Limit { max: 256 << 20, counts: "bytes in a kpack's contents" };
 pub const KPACK_KEY: Limit = Limit { max: 4096, counts: "bytes in a kpack entry's name" };
+pub const KPACK_REFERENCE: Limit = Limit { max: 64 << 10, counts: "bytes of reference to a kpack" };
 /// A larger file gives no names.
 pub const SIDE_FILE: Limit = Limit { max: 64 << 20, counts: "bytes in a file of Triton's cache" };
+/// Further kernels get no names from those files.
+pub const TRITON_KERNELS: Limit = Limit { max: 16, counts: "kernels in a file of Triton's cache" };
+pub const ELF_SEGMENTS: Limit = Limit { max: 256, counts: "segments in a code object" };
+/// A real kernel's descriptor alone has 64 bytes.
+pub const KERNELS: Limit = Limit { max: 16, counts: "kernels for each KiB of a code object" };
+/// Past this, further symbols are not found.
+pub const SYMBOL_NAMES: Limit =
+    Limit { max: 64, counts: "bytes of names for each byte of symbols" };
+/// Past this, each further kernel's raw metadata leaves out the keys that all kernels share.
+pub const REPEATED_METADATA: Limit =
+    Limit { max: 64, counts: "bytes repeated for each byte of metadata" };
+pub const YAML_TAG: Limit = Limit { max: 256, counts: "bytes in a YAML tag" };
+/// Further keys are passed over.
+pub const PASTED_KEYS: Limit = Limit { max: 256, counts: "keys in a pasted map" };
 pub const TABLE_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes in one part of a code object" };
 pub const DEBUG_SECTION: Limit = Limit { max: 512 << 20, counts: "bytes in a debug section" };
+pub const DEBUG_EXPANSION: Limit =
+    Limit { max: 64, counts: "bytes of a debug section for each byte of a code object" };
 pub const DEBUG_NESTING: Limit = Limit { max: 64, counts: "levels of nesting in a debug type" };
 pub const MEMBERS: Limit = Limit { max: 4096, counts: "members of structs in a kernel" };
 pub const TEXT_SIZE: Limit = Limit { max: 512 << 20, counts: "bytes of assembly text" };
@@ -46,6 +76,8 @@ pub const LINK_EXPANDED: Limit = Limit { max: 4 << 20, counts: "bytes in an infl
 pub const SAVED_SIZE: Limit = Limit { max: 1 << 30, counts: "bytes of saved JSON" };
 pub const DUMP_TEXT: Limit = Limit { max: 16 << 20, counts: "bytes in a dump" };
 pub const LOG_KERNELS: Limit = Limit { max: 65_536, counts: "different kernels in a log" };
+/// Of earlier launches, only the last of each kernel is kept.
+pub const LOG_LAUNCHES: Limit = Limit { max: 1000, counts: "latest launches of a log" };
 pub const LOG_LINE: Limit = Limit { max: 1 << 20, counts: "bytes in a line of a log" };
 /// Past this, the thread that has been silent longest is forgotten.
 pub const LOG_THREADS: Limit = Limit { max: 1024, counts: "threads in the middle of a launch" };

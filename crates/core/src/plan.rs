@@ -65,7 +65,7 @@ pub fn plan(text: &str, options: Options) -> Result<Plan, Error> {
     if is_meant_as_opencl(text, &options, &declaration) {
         notes.push("This looks like OpenCL, which lays it out differently from HIP.".into());
     }
-    let reordering = reordering(&declaration, block_size).filter(|_| is_function);
+    let reordering = is_function.then(|| reordering(&declaration, block_size)).flatten();
     Ok(Plan { kernel: Kernel::new(declaration.name, layout), reordering, notes })
 }
 

@@ -6,13 +6,15 @@ use alloc::{
     vec::Vec,
 };
 
-use crate::{Cause, Foreign, Problem};
+use crate::{Cause, Foreign, Problem, limits};
 
 /// Counts what a file held, to say why it gave nothing, or what was passed over.
 #[derive(Default)]
 pub struct Tally {
     readable: bool,
     first_damage: Option<Problem>,
+    /// Why the search ended early, which other damage must not hide.
+    given_up: Option<Problem>,
     foreign: Vec<Foreign>,
 }
 
@@ -26,6 +28,9 @@ impl Tally {
             Some((Cause::Foreign(foreign), _)) => self.foreign(foreign.clone()),
             Some((_, damage)) => {
                 self.readable |= has_kernels;
+                if self.first_damage.is_some() && damage.cause == limits::SEARCH.exceeded() {
+                    self.given_up = Some(damage.clone());
+                }
                 self.first_damage.get_or_insert_with(|| damage.clone());
             }
         }
@@ -56,7 +61,10 @@ impl Tally {
             _ if file_size == 0 => {
                 "the file is empty. Check the build or download that wrote it".into()
             }
-            (Some(damage), _) => damage.to_string(),
+            (Some(damage), _) => match &self.given_up {
+                Some(end) => format!("{damage}. The search ended {end}"),
+                None => damage.to_string(),
+            },
             (None, Some(foreign)) => format!("no AMDGPU code object to read: {foreign}"),
             (None, None) => {
                 "no AMDGPU code found. Open a code object, an offload bundle, a library or program \

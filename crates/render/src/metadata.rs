@@ -1,7 +1,9 @@
 //! A kernel's raw metadata as YAML, in the style of `llvm-readelf --notes`.
 
+use std::cell::Cell;
+
 use kernarg_core::{Descriptor, limits};
-use rmpv::ValueRef;
+use rmpv::{ValueRef, decode::Error};
 
 use crate::json::is_unprintable;
 
@@ -15,9 +17,19 @@ pub fn of_kernel(documents: &[Vec<u8>], place: usize, descriptor: Option<&Descri
 /// A code object's documents, parsed once for many kernels.
 #[derive(Default)]
 pub struct Metadata<'a> {
-    documents: Vec<Vec<(ValueRef<'a>, ValueRef<'a>)>>,
+    documents: Vec<Document<'a>>,
     /// By place. `None` is the entry that damage cut off.
     kernels: Vec<Option<Entry<'a>>>,
+    /// How many more bytes of top-level keys may be written.
+    repeats_left: Cell<u64>,
+    is_too_deep: bool,
+}
+
+#[derive(Default)]
+struct Document<'a> {
+    pairs: Vec<(ValueRef<'a>, ValueRef<'a>)>,
+    /// Its bytes that are no kernel's, and so are written with each.
+    shared_size: usize,
 }
 
 struct Entry<'a> {
@@ -31,7 +43,8 @@ impl<'a> Metadata<'a> {
     pub fn parse(documents: &'a [Vec<u8>]) -> Self {
         let mut metadata = Self::default();
         for bytes in documents {
-            metadata.documents.push(Vec::new());
+            metadata.documents.push(Document { shared_size: bytes.len(), ..Document::default() });
+            *metadata.repeats_left.get_mut() += limits::REPEATED_METADATA.of(bytes.len() as u64);
             // The listing reports damage; this keeps whatever came before it.
             let _ = metadata.read_document(bytes);
         }
@@ -40,7 +53,12 @@ impl<'a> Metadata<'a> {
 
     fn read_document(&mut self, mut bytes: &'a [u8]) -> Option<()> {
         let document = self.documents.len() - 1;
-        let pairs = &mut self.documents[document];
+        let Document { pairs, shared_size } = &mut self.documents[document];
+        let mut read_value = |bytes: &mut &'a [u8]| {
+            let value = read_value(bytes);
+            self.is_too_deep |= matches!(value, Err(Error::DepthLimitExceeded));
+            value.ok()
+        };
         for index in 0..rmp::decode::read_map_len(&mut bytes).ok()? as usize {
             let key = read_value(&mut bytes)?;
             let lists_kernels = matches!(&key, ValueRef::String(key)
@@ -54,8 +72,10 @@ impl<'a> Metadata<'a> {
             };
             pairs.push((key, ValueRef::Array(Vec::new())));
             for _ in 0..count {
+                let before = items.len();
                 let entry =
                     read_value(&mut items).map(|value| Entry { document, key: index, value });
+                *shared_size -= before - items.len();
                 self.kernels.push(entry);
                 self.kernels.last()?.as_ref()?;
             }
@@ -67,22 +87,36 @@ impl<'a> Metadata<'a> {
     pub fn of_kernel(&self, place: usize, descriptor: Option<&Descriptor>) -> String {
         let mut yaml = String::new();
         if let Some(Some(entry)) = self.kernels.get(place) {
-            let mut pairs = self.documents[entry.document].clone();
-            pairs[entry.key].1 = ValueRef::Array(vec![entry.value.clone()]);
+            let Document { pairs, shared_size } = &self.documents[entry.document];
+            let (mut pairs, key) = match self.repeats_left.get().checked_sub(*shared_size as u64) {
+                Some(left) => {
+                    self.repeats_left.set(left);
+                    (pairs.clone(), entry.key)
+                }
+                None => {
+                    let cause = limits::REPEATED_METADATA.exceeded();
+                    yaml += &format!("# The other keys are {cause}. Select fewer kernels.\n");
+                    (vec![pairs[entry.key].clone()], 0)
+                }
+            };
+            pairs[key].1 = ValueRef::Array(vec![entry.value.clone()]);
             yaml += "---\n";
             write_block(&mut yaml, &ValueRef::Map(pairs), 0);
             yaml += "...\n";
         } else {
             yaml += "# The metadata of this kernel cannot be read.\n";
         }
+        if self.is_too_deep {
+            yaml += &format!("# Some of it is {}.\n", limits::METADATA_NESTING.exceeded());
+        }
         yaml + &descriptor.map_or("# No kernel descriptor could be read.\n".into(), describe)
     }
 }
 
-fn read_value<'a>(bytes: &mut &'a [u8]) -> Option<ValueRef<'a>> {
+fn read_value<'a>(bytes: &mut &'a [u8]) -> Result<ValueRef<'a>, Error> {
     // rmpv counts two levels for each map or array, and up to three for a string.
     let depth = 2 * limits::METADATA_NESTING.max as usize + 4;
-    rmpv::decode::read_value_ref_with_max_depth(bytes, depth).ok()
+    rmpv::decode::read_value_ref_with_max_depth(bytes, depth)
 }
 
 /// As comments, so that the YAML holds only what the note does.

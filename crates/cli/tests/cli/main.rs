@@ -16,6 +16,8 @@ mod host;
 mod host_exports;
 mod hostile_names;
 mod launcher;
+#[cfg(target_os = "linux")]
+mod limits;
 mod link_corpus;
 mod links;
 mod loads;

@@ -62,6 +62,12 @@ fn the_better_order_is_given() {
 }
 
 #[test]
+fn a_union_alone_is_not_reordered() {
+    let text = pipe(&["plan", "-"], "union U { char a[9]; double b; };").ok().stdout;
+    assert!(text.contains("16 bytes, align 8") && text.contains("No other order"), "{text}");
+}
+
+#[test]
 fn what_cannot_be_known_is_refused() {
     for (text, words) in [
         ("void k(int a,\n  Foo b)", "unknown type `Foo`|typedef|2 | Foo b)|^^^"),

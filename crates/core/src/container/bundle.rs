@@ -9,7 +9,7 @@ use crate::{Cause, Problem, elf, limits};
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const HEADER_SIZE: u64 = 32;
 const ENTRY_SIZE: u64 = 24;
-const LONGEST_ID: u64 = 1024;
+const LONGEST_ID: u64 = limits::BUNDLE_ID.max;
 
 /// Whether the magic starts a table. It also stands in section names and in the runtime's strings.
 pub(super) fn is_plausible(head: &[u8]) -> bool {

@@ -11,6 +11,7 @@ use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZFlush, MZStatus};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+use super::budget::Expansion;
 use crate::source::{Window, le};
 use crate::{Cause, Problem, limits};
 
@@ -54,7 +55,7 @@ pub(super) struct Header {
     size: u64,
     /// With the header.
     pub total_size: u64,
-    expanded_size: u64,
+    pub expanded_size: u64,
 }
 
 fn header_size(version: u64) -> Option<u64> {
@@ -72,7 +73,7 @@ pub(super) fn is_plausible(head: &[u8]) -> bool {
 }
 
 impl Header {
-    pub fn parse(bundle: Window) -> Result<Self, Problem> {
+    pub fn parse(bundle: Window, expansion: &mut Expansion) -> Result<Self, Problem> {
         let start = bundle.read(0, 8, WHAT)?;
         let (version, method) = (le(&start, 4, 2), le(&start, 6, 2));
         let Some(size) = header_size(version).filter(|_| method <= 1) else {
@@ -92,7 +93,10 @@ impl Header {
             Some(total) => total,
             // Version 1 states no total, so only the stream says where the next bundle starts.
             None if method == 1 => size + zstd_frame_size(bundle.skip(size))?,
-            None => size + expand_zlib(bundle.skip(size), expanded_size, &mut |_| {})?,
+            None => {
+                expansion.spend(expanded_size).map_err(|cause| bundle.problem(cause))?;
+                size + expand_zlib(bundle.skip(size), expanded_size, &mut |_| {})?
+            }
         };
         if total_size <= size {
             return Err(bundle
@@ -124,6 +128,8 @@ impl Header {
                 .expand(&frame, self.expanded_size as usize)
                 .map_err(|error| does_not_expand(bundle, &error))?;
         } else {
+            let reserved = expanded.try_reserve_exact(self.expanded_size as usize);
+            reserved.map_err(|error| does_not_expand(bundle, &error.to_string()))?;
             expand_zlib(stream, self.expanded_size, &mut |bytes| {
                 expanded.extend_from_slice(bytes)
             })?;

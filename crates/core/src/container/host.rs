@@ -10,7 +10,7 @@ use object::{Object, ObjectSection};
 
 use super::{bundle, kpack};
 use crate::source::{Window, le};
-use crate::{Cause, Foreign, Problem};
+use crate::{Cause, Foreign, Problem, limits};
 
 const EM_CUDA: u64 = object::elf::EM_CUDA.0 as u64;
 const EM_AMDGPU: u64 = object::elf::EM_AMDGPU.0 as u64;
@@ -111,11 +111,15 @@ pub(super) fn archive_members(file: Window) -> (Vec<(String, Window)>, Option<Pr
         for member in ArchiveFile::parse(&cache).map_err(|error| unreadable(0, error))?.members() {
             let member = member.map_err(|error| unreadable(read_to, error))?;
             let (offset, size) = member.file_range();
+            let name_length = limits::PATH_LENGTH.check(member.name().len() as u64);
+            name_length.map_err(|cause| file.skip(read_to).problem(cause))?;
             members.push((
                 String::from_utf8_lossy(member.name()).into(),
                 file.skip(offset).take(size),
             ));
             file.part(offset, size, "an archive member")?;
+            let count = limits::ARCHIVE_MEMBERS.check(members.len() as u64);
+            count.map_err(|cause| file.skip(offset).problem(cause))?;
             read_to = offset + size;
         }
         Ok(())

@@ -125,7 +125,7 @@ fn frames(file: Window, mut position: u64) -> Result<Vec<[u64; 2]>, Problem> {
 /// Reads a library's `.rocm_kpack_ref` section, as far as it can be read.
 pub(super) fn reference(section: Window) -> Foreign {
     let (mut library, mut paths) = (String::new(), Vec::new());
-    if let Ok(bytes) = section.take(64 << 10).bytes() {
+    if let Ok(bytes) = section.take(limits::KPACK_REFERENCE.max).bytes() {
         let _ = Cursor::new(&bytes, 0).map(|key, value| match key {
             b"kernel_name" => value.text().map(|name| library = name.into()),
             b"kpack_search_paths" => {

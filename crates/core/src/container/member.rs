@@ -2,11 +2,13 @@
 
 use alloc::{string::String, sync::Arc, vec::Vec};
 
-use super::scan::{Place, Units};
+use super::budget::Expansion;
+use super::scan::Units;
+use super::task::Place;
 use super::unit::{Payload, Unit};
 use super::zip::{Member, Packing};
 use crate::source::Window;
-use crate::{Foreign, Problem, Source, limits};
+use crate::{Cause, Foreign, Problem, Source, limits};
 
 /// The zip member whose bytes a unit's offsets count in.
 #[derive(Clone, Default)]
@@ -60,8 +62,11 @@ impl Unit {
 
     /// Labels its kernels from the texts of [Triton's side files](crate::triton::side_files).
     pub fn beside(self, texts: &[String]) -> Self {
-        let beside = texts.iter().map(|text| crate::triton::essence(text)).collect();
-        if texts.is_empty() { self } else { Self { beside, ..self } }
+        // Triton's file is one code object. Any number of others must not each get a copy.
+        if texts.is_empty() || self.offset > 0 {
+            return self;
+        }
+        Self { beside: texts.iter().map(|text| crate::triton::essence(text)).collect(), ..self }
     }
 
     /// A handle to keep: it holds no expanded zip member, so opening it expands that again.
@@ -91,35 +96,54 @@ pub(super) fn joined(outer: Option<&str>, inner: Option<&str>) -> String {
     outer.into_iter().chain(inner).collect::<Vec<_>>().join("/")
 }
 
-/// Expands a member and finds its units. `allowance` is what zip files within zip files may
-/// still expand to, since all of that is held at once.
+/// What is left for the members of zip files.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub expansion: Expansion,
+    /// Inside a member, what zip files within it may still expand to: all of that is held at once.
+    pub held: Option<u64>,
+}
+
+/// Parsing text takes about so many times its size in memory, at worst.
+const TEXT_WEIGHT: u64 = 16;
+
+/// Expands a member and finds its units.
 pub(super) fn units(
     source: Window,
     member: &Member,
     place: &Place,
-    allowance: &mut Option<u64>,
+    room: &mut Room,
 ) -> Result<Vec<Unit>, Problem> {
     let packing = member.packing.clone()?;
-    let mut left = allowance.unwrap_or(limits::MEMBER_SIZE.max).checked_sub(packing.expanded_size);
-    if left.is_none() {
-        return Err(limits::MEMBER_SIZE.exceeded().at(packing.start));
+    let refusal = |cause: Cause| cause.at(packing.start);
+    let held = room.held.unwrap_or(limits::MEMBER_SIZE.max).checked_sub(packing.expanded_size);
+    if held.is_none() {
+        return Err(refusal(limits::MEMBER_SIZE.exceeded()));
     }
-    *allowance = allowance.and(left);
+    let side_size: u64 = member.beside.iter().map(|side| side.expanded_size).sum();
+    room.expansion.spend(packing.expanded_size + side_size).map_err(refusal)?;
+    room.held = room.held.and(held);
     let bytes = Arc::new(packing.expand(source)?);
-    let mut inner = Units::of_member(&*bytes, place, left);
+    let mut inner = Units::of_member(&*bytes, place, Room { held, ..*room });
     let found: Vec<Unit> = inner.by_ref().collect();
-    left = inner.allowance;
-    *allowance = allowance.and(left);
+    *room = Room { held: room.held.and(inner.room.held), ..inner.room };
 
     let texts: Vec<String> = (member.beside.iter())
         .filter_map(|packing| String::from_utf8(packing.expand(source).ok()?).ok())
+        .map(|text| crate::triton::essence(&text))
         .collect();
     let name = joined(place.member.as_deref(), Some(&member.name));
-    let adopt = |unit: Unit| {
-        let mut unit = unit.among_others(&name)?.beside(&texts);
+    let labels = name.len() + texts.iter().map(String::len).sum::<usize>();
+    room.expansion.spend(found.len() as u64 * labels as u64).map_err(refusal)?;
+    let mut adopted = Vec::new();
+    for unit in found.into_iter().filter_map(|unit| unit.among_others(&name)) {
+        let mut unit = unit.beside(&texts);
+        if matches!(unit.payload, Payload::Text) && unit.within.packings.is_empty() {
+            room.expansion.spend(TEXT_WEIGHT * unit.size).map_err(refusal)?;
+        }
         unit.within.packings.insert(0, packing);
         unit.within.bytes.get_or_insert_with(|| bytes.clone());
-        (!place.has_kpack || unit.kpack_reference().is_none()).then_some(unit)
-    };
-    Ok(found.into_iter().filter_map(adopt).collect())
+        adopted.extend((!place.has_kpack || unit.kpack_reference().is_none()).then_some(unit));
+    }
+    Ok(adopted)
 }

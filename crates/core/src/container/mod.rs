@@ -3,14 +3,17 @@
 //! [`Units`] walks a file and yields independent pieces of work. [`Unit::open`] does the costly
 //! part of one, and may run on any thread.
 
+mod budget;
 mod bundle;
 mod compressed;
 mod host;
 mod kpack;
 mod member;
 mod offload;
+mod region;
 mod scan;
 mod search;
+mod task;
 mod unit;
 mod zip;
 

@@ -3,10 +3,10 @@
 use alloc::{boxed::Box, string::String, vec::Vec};
 
 use super::member::Within;
-use super::{Units, Zstd, compressed};
+use super::{Units, Zstd, budget, compressed};
 use crate::assembly::{self, Module};
 use crate::source::Window;
-use crate::{Cause, CodeObject, Foreign, ObjectInfo, Problem, Source, limits};
+use crate::{CodeObject, Foreign, ObjectInfo, Problem, Source, limits};
 
 /// A handle to part of a file. It borrows nothing, so it can be kept or sent to another thread.
 #[derive(Clone, Debug)]
@@ -112,9 +112,7 @@ impl Unit {
             Payload::Elf => return Found::Object(CodeObject::of_elf(window, info, expanded)),
             Payload::Foreign(foreign) => return Found::Foreign(foreign),
             Payload::Damaged(problem) => problem,
-            Payload::Compressed(_) | Payload::Text => {
-                window.problem(Cause::malformed("a compressed bundle holds another"))
-            }
+            Payload::Compressed(_) | Payload::Text => window.problem(budget::holds_another()),
         };
         Found::Object(CodeObject::unreadable(problem, info, expanded))
     }
@@ -147,7 +145,8 @@ impl Opened {
                 modules
                     .iter()
                     .map(|module| Found::Object(CodeObject::of_assembly(module, unit.info())))
-                    .map(label),
+                    .enumerate()
+                    .map(move |(place, found)| if place == 0 { label(found) } else { found }),
             ),
         }
     }

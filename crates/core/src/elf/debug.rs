@@ -45,6 +45,7 @@ impl<'a> Elf<'a> {
         }
         let (header, stream) = pod::from_bytes::<CompressionHeader64<LE>>(&bytes).ok()?;
         limits::DEBUG_SECTION.check(header.ch_size.get(LE)).ok()?;
+        limits::DEBUG_EXPANSION.check(header.ch_size.get(LE) / self.window.size).ok()?;
         let size = header.ch_size.get(LE) as usize;
         let expanded = match header.ch_type.get(LE) {
             elf::ELFCOMPRESS_ZLIB => {

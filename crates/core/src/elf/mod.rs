@@ -49,6 +49,7 @@ impl<'a> Elf<'a> {
         };
 
         let (segments_at, segment_count) = (header.e_phoff.get(LE), header.e_phnum.get(LE).into());
+        limits::ELF_SEGMENTS.check(segment_count).map_err(|cause| window.problem(cause))?;
         elf.segments =
             read_table(window, segments_at, segment_count, "the ELF program header table")?;
         let segment_ends = elf

@@ -1,6 +1,7 @@
 //! The notes of a code object. The linker keeps one metadata note for each object that it joins.
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
+use core::cell::LazyCell;
 
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64};
@@ -82,6 +83,7 @@ impl<'a> Contents<'a> {
     fn walk(&mut self, base: u64, align: u64, bytes: &'a [u8]) -> Result<(), ()> {
         let mut notes = NoteIterator::<FileHeader64<LE>>::new(LE, align, bytes).map_err(drop)?;
         let mut read_to = base;
+        let is_v1 = LazyCell::new(|| !has_yaml(bytes));
         loop {
             let note = match notes.next() {
                 Ok(Some(note)) => note,
@@ -111,7 +113,7 @@ impl<'a> Contents<'a> {
                     ));
                 }
                 // Code object v1 has no metadata, and its writer padded notes in a way of its own.
-                (b"AMD", AMD_CODE_OBJECT_VERSION) if le(desc, 0, 4) == 1 && !has_yaml(bytes) => {
+                (b"AMD", AMD_CODE_OBJECT_VERSION) if le(desc, 0, 4) == 1 && *is_v1 => {
                     return Ok(());
                 }
                 _ => {}

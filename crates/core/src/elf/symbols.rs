@@ -9,6 +9,7 @@ use object::pod;
 use object::read::elf::{GnuHashTable, HashTable};
 
 use super::{Elf, read_table};
+use crate::limits;
 
 type Table<'a> = (Cow<'a, [u8]>, Cow<'a, [u8]>);
 
@@ -32,11 +33,14 @@ impl<'a> Elf<'a> {
             let table =
                 table.or_else(|| (kind == elf::SHT_DYNSYM).then(|| self.dynamic_symbols())?);
             let Some((symbols, strings)) = table else { continue };
+            let mut left = limits::SYMBOL_NAMES.of((symbols.len() + strings.len()) as u64);
             for symbol in pod::slice_from_all_bytes::<Sym64<LE>>(&symbols).unwrap_or_default() {
                 let name = strings.get(symbol.st_name.get(LE) as usize..).unwrap_or_default();
-                let name =
-                    memchr::memchr(0, &name[..name.len().min(longest + 1)]).map(|end| &name[..end]);
-                if let Some(slot @ None) = name.and_then(|name| found.get_mut(name)) {
+                let name = &name[..name.len().min(longest + 1)];
+                let end = memchr::memchr(0, name);
+                let Some(rest) = left.checked_sub(end.unwrap_or(name.len()) as u64) else { break };
+                left = rest;
+                if let Some(slot @ None) = end.and_then(|end| found.get_mut(&name[..end])) {
                     *slot = self.offset_of_symbol(symbol).map(|_| *symbol);
                 }
             }

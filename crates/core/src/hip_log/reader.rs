@@ -10,7 +10,7 @@ use crate::launch::Geometry;
 use crate::limits;
 
 /// How many of the latest launches are always kept.
-const LATEST: usize = 1000;
+const LATEST: usize = limits::LOG_LAUNCHES.max as usize;
 const UNREAD_NAMED: usize = 8;
 
 /// Reads a log line by line.

@@ -52,6 +52,7 @@ pub(crate) fn read_kernels(
         }
         has_kernel_list = true;
         value.array(|item| {
+            listing.check_room().map_err(|cause| cause.at(item.offset()))?;
             let start = item.clone();
             match read_kernel(item, version) {
                 Ok(kernel) => listing.push(kernel),

@@ -27,11 +27,22 @@ impl Document {
         let mut open: Vec<(usize, u32)> = Vec::new();
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| {
+                // The scanner looks ahead, and so meets a limit of its own first.
+                if error.info() == "recursion limit exceeded" {
+                    return limits::METADATA_NESTING.exceeded();
+                }
                 syntax(
                     error.marker().line(),
                     format!("the metadata is not valid YAML: {}", error.info()),
                 )
             })?;
+            if let Event::Scalar(.., Some(tag))
+            | Event::SequenceStart(.., Some(tag))
+            | Event::MappingStart(.., Some(tag)) = &event
+            {
+                // A `%TAG` directive stands for text that the parser copies for each use.
+                limits::YAML_TAG.check((tag.handle.len() + tag.suffix.len()) as u64)?;
+            }
             let (marker, payload) = match &event {
                 Event::Scalar(text, ScalarStyle::Plain, ..) if matches!(&**text, "" | "~") => {
                     (Marker::Null, None)

@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use super::draft::UNNAMED;
 use super::entry::Entry;
-use super::{Line, filecheck, may_hold_metadata, read_objects};
+use super::{Line, file_name, filecheck, may_hold_metadata, read_objects};
 use crate::{CodeObject, Kernel, Layout, Listed, ObjectInfo, Problem, text};
 
 #[non_exhaustive]
@@ -139,7 +139,8 @@ fn hunks<'a>(lines: &'a [Line], margin: usize) -> Vec<Hunk<'a>> {
             _ => {
                 let path = path.and_then(|path| path.split('\t').next());
                 let name = path.filter(|&path| path != "/dev/null");
-                let file = name.and_then(|path| path.rsplit('/').next()).or(hunk.file);
+                let file =
+                    name.and_then(|path| path.rsplit('/').next()).map(file_name).or(hunk.file);
                 hunks.push(core::mem::replace(&mut hunk, Hunk { file, lines: Vec::new() }));
             }
         }

@@ -8,7 +8,7 @@ use rmp::Marker;
 use super::entry::Entry;
 use crate::assembly::Module;
 use crate::metadata::yaml::Document;
-use crate::{Cause, Listed};
+use crate::{Cause, Listed, limits};
 
 pub const UNNAMED: &str = "(unnamed)";
 
@@ -16,11 +16,9 @@ pub const UNNAMED: &str = "(unnamed)";
 pub struct Map(pub Vec<Entry>);
 
 impl Map {
-    /// Far more than LLVM defines. It keeps the search for a repeated key short.
-    const MOST_KEYS: usize = 256;
-
     pub fn push(&mut self, entry: &Entry) {
-        if self.0.len() < Self::MOST_KEYS {
+        // This keeps the search for a repeated key short.
+        if (self.0.len() as u64) < limits::PASTED_KEYS.max {
             self.0.push(entry.clone());
         }
     }

@@ -25,6 +25,11 @@ fn may_hold_metadata(text: &str) -> bool {
     signs.iter().chain(&[".offset:", "HSA Metadata"]).any(|sign| text.contains(sign))
 }
 
+/// A file's name is copied to each of its code objects, so a false one is cut short.
+fn file_name(name: &str) -> &str {
+    &name[..name.floor_char_boundary(limits::PATH_LENGTH.max as usize)]
+}
+
 pub(crate) fn read_modules(text: &str) -> Vec<Module> {
     if !may_hold_metadata(text) {
         return Vec::new();

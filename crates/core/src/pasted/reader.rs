@@ -6,7 +6,7 @@ use core::mem::take;
 use super::draft::{Kernel, Map, Object};
 use super::entry::{Entry, Owner, looks_like_entry};
 use super::filecheck::Step;
-use super::{Content, Token};
+use super::{Content, Token, file_name};
 use crate::{Cause, target};
 
 #[derive(Default)]
@@ -117,7 +117,7 @@ impl Reader {
     }
 
     fn other(&mut self, text: &str, token: &Token) {
-        let file = text.strip_prefix("File: ");
+        let file = text.strip_prefix("File: ").map(file_name);
         if file.is_some() || text.starts_with("Displaying notes found") {
             let label = self.object.label.clone();
             self.end_object();

@@ -76,7 +76,12 @@ fn signature(input: &[u8]) -> bool {
     };
     kernarg_render::plan::paragraph(&plan);
     let args = &plan.kernel.layout.args;
-    assert!(args.is_sorted_by(|a, b| a.end() <= b.offset), "a plan overlaps: {args:?}");
+    // With no function, the arguments may be the members of a union.
+    let is_function = !plan.notes.iter().any(|note| note.starts_with("There is no function"));
+    assert!(
+        !is_function || args.is_sorted_by(|a, b| a.end() <= b.offset),
+        "a plan overlaps: {args:?}"
+    );
     invariants::of_kernels(&[plan.kernel], input);
     true
 }

@@ -11,11 +11,12 @@ use crate::state::{Action, Screen, State};
 use crate::upload::Upload;
 use crate::view::{self, Draft, Inspect, KernelList, Reference, Start, top_bar};
 use crate::worker::Handle;
-use crate::worker::protocol::Report;
 use crate::{browser, intake};
 
 /// Browsers limit how often the address may change, and a held key would pass that.
 const ADDRESS_DELAY_MILLISECONDS: u32 = 100;
+/// Drawing after every report would take the processor from the worker.
+const PROGRESS_DELAY_MILLISECONDS: u32 = 250;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -31,6 +32,7 @@ pub enum Message {
     /// The user changed the address, or went back or forward.
     Navigated,
     UpdateAddress,
+    DrawProgress,
     Draft(Draft),
     ChooseFiles,
     /// A drag of files entered (1) or left (-1) an element.
@@ -44,6 +46,7 @@ pub struct App {
     drag_depth: i32,
     address: Address,
     address_timer: Option<Timeout>,
+    progress_timer: Option<Timeout>,
     _listeners: Vec<EventListener>,
 }
 
@@ -61,12 +64,15 @@ impl Component for App {
             drag_depth: 0,
             address,
             address_timer: None,
+            progress_timer: None,
             _listeners: intake::listen(&context.link().callback(|message| message)),
         }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let is_minor = matches!(&message, Message::Act(action) if action.is_minor());
+        let is_progress = matches!(&message, Message::Act(action) if action.is_progress());
+        let place = self.state.place();
         // The entry that is left behind must hold its last selection.
         if !is_minor
             && self.address_timer.take().is_some()
@@ -86,16 +92,27 @@ impl Component for App {
             Message::Navigated => self.address.lead(&mut self.state),
             Message::Draft(draft) => self.draft = draft,
             Message::UpdateAddress => return false,
+            Message::DrawProgress => {}
             Message::Drag(change) => self.drag_depth = (self.drag_depth + change).max(0),
             Message::ChooseFiles => {
                 self.file_input.cast::<HtmlInputElement>().iter().for_each(|input| input.click())
             }
         }
         self.state.examine_in_view();
+        self.state.search_for_changes(|| {
+            let on_report =
+                context.link().callback(|report| Message::Act(Action::Compared(report)));
+            Handle::start(&context.props().worker_script, &on_report)
+        });
+        if is_progress && place == self.state.place() {
+            let draw = || later(context, PROGRESS_DELAY_MILLISECONDS, Message::DrawProgress);
+            self.progress_timer.get_or_insert_with(draw);
+            return false;
+        }
+        self.progress_timer = None;
         if is_minor {
-            let link = context.link().clone();
-            let update = move || link.send_message(Message::UpdateAddress);
-            self.address_timer = Some(Timeout::new(ADDRESS_DELAY_MILLISECONDS, update));
+            self.address_timer =
+                Some(later(context, ADDRESS_DELAY_MILLISECONDS, Message::UpdateAddress));
         } else if self.address.is_behind(&self.state) {
             self.address.follow(&self.state, true);
         }
@@ -137,6 +154,11 @@ impl Component for App {
     }
 }
 
+fn later(context: &Context<App>, milliseconds: u32, message: Message) -> Timeout {
+    let link = context.link().clone();
+    Timeout::new(milliseconds, move || link.send_message(message))
+}
+
 impl App {
     fn open(&mut self, context: &Context<Self>, uploads: Vec<Upload>) {
         self.drag_depth = 0;
@@ -146,10 +168,8 @@ impl App {
             let id = open.id;
             let on_report =
                 context.link().callback(move |report| Message::Act(Action::Report(id, report)));
-            match Handle::start(&context.props().worker_script, upload, on_report.clone()) {
-                Ok(worker) => drop(open.worker.replace(Some(worker))),
-                Err(error) => on_report.emit(Report::Died(browser::describe(&error))),
-            }
+            let worker = Handle::start(&context.props().worker_script, &on_report);
+            open.worker.replace(worker.inspect(|worker| worker.read(upload)));
         }
     }
 

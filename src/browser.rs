@@ -4,7 +4,9 @@ use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
-use web_sys::{Blob, BlobPropertyBag, Element, Event, File, FileList, HtmlElement, Url};
+use web_sys::{
+    Blob, BlobPropertyBag, Element, Event, File, FileList, HtmlElement, HtmlInputElement, Url,
+};
 use yew::prelude::*;
 
 pub fn blob_url(text: &str, media_type: &str) -> Result<String, JsValue> {
@@ -35,6 +37,14 @@ pub fn file_of(name: &str, bytes: &[u8]) -> Option<File> {
         .ok()
 }
 
+/// Makes the module's memory grow in large steps. Left alone it grows by 64 KiB, and each step can
+/// cost a garbage collection.
+pub fn reserve_memory() {
+    let mut room = Vec::<u8>::new();
+    let _ = room.try_reserve_exact(16 << 20);
+    std::hint::black_box(room);
+}
+
 pub fn describe(error: &JsValue) -> String {
     error
         .dyn_ref::<js_sys::Error>()
@@ -59,6 +69,12 @@ pub fn target_with(event: &Event, attribute: &str) -> Option<Element> {
 pub fn is_typing(event: &Event) -> bool {
     let element = event.target().and_then(|target| target.dyn_into::<Element>().ok());
     element.is_some_and(|element| element.matches("input, textarea") == Ok(true))
+}
+
+/// What now stands in the input or text area of an event.
+pub fn typed(event: InputEvent) -> String {
+    // Both have a `value`, which is read by its name.
+    event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
 pub fn attribute<T: std::str::FromStr>(element: &Element, name: &str) -> Option<T> {

@@ -13,7 +13,8 @@ const NO_NETWORK: &str = "default-src 'none'; connect-src 'none'; script-src 'wa
                           style-src 'unsafe-inline'; img-src data:";
 
 /// A worker's first message is the page's own compiled module, so it has nothing to fetch.
-const WORKER_START: &str = "self.onmessage = (event) => initSync({ module: event.data });";
+const WORKER_START: &str = "self.onmessage = (event) => initSync({ module: event.data });
+    self.onmessageerror = () => { throw new Error('a message did not arrive') };";
 
 /// Gives the URL to start workers from.
 pub async fn close_network() -> Result<AttrValue, String> {

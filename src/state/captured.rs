@@ -48,12 +48,14 @@ pub struct Reading {
 }
 
 impl Evidence {
-    pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        let text = encoding_rs::UTF_8.decode(bytes).0;
+    /// `None` if it looks like neither, unless `may_be_raw`: any bytes could be a raw dump.
+    fn read(bytes: &[u8], may_be_raw: bool) -> Option<Result<Self, String>> {
+        let text = kernarg_core::text::decode(bytes);
         if hip_log::is_log(&text) {
-            return hip_log::read(&text).map(Self::Log).map_err(|error| error.to_string());
+            return Some(hip_log::read(&text).map(Self::Log).map_err(|error| error.to_string()));
         }
-        decode::read_dump(bytes).map(Self::Dump).map_err(|error| error.to_string())
+        let dump = || decode::read_dump(bytes).map(Self::Dump).map_err(|error| error.to_string());
+        (may_be_raw || decode::is_dump_text(&text)).then(dump)
     }
 }
 
@@ -115,7 +117,8 @@ impl State {
     pub(super) fn apply_to_capture(&mut self, action: CaptureAction) {
         match action {
             CaptureAction::Text(text) => {
-                let evidence = (!text.trim().is_empty()).then(|| Evidence::read(text.as_bytes()));
+                let filled = Some(&text).filter(|text| !text.trim().is_empty());
+                let evidence = filled.and_then(|text| Evidence::read(text.as_bytes(), true));
                 self.take_evidence(evidence, None);
                 self.captured.text = text.into();
             }
@@ -129,15 +132,11 @@ impl State {
         }
     }
 
-    /// Whether a file with no kernels was a log or a dump. Any bytes could be a raw dump, so that
-    /// needs the panel to be open.
+    /// Whether a file with no kernels was a log or a dump. A raw dump needs the panel to be open.
     pub(super) fn claim(&mut self, name: &str, bytes: &[u8]) -> bool {
-        let text = encoding_rs::UTF_8.decode(bytes).0;
         let is_expected = self.screen == Screen::Inspect && self.panel == Panel::Dump;
-        if !is_expected && !hip_log::is_log(&text) && !decode::is_dump_text(&text) {
-            return false;
-        }
-        self.take_evidence(Some(Evidence::read(bytes)), Some(name.to_owned().into()));
+        let Some(evidence) = Evidence::read(bytes, is_expected) else { return false };
+        self.take_evidence(Some(evidence), Some(name.to_owned().into()));
         self.screen = if self.kernel.is_some() { Screen::Inspect } else { self.screen };
         true
     }

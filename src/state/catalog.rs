@@ -1,5 +1,6 @@
 //! The kernels of one file, as its worker reports them.
 
+use std::cell::Ref;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -10,15 +11,18 @@ use kernarg_core::target::processor;
 use kernarg_core::{Kernel, Layout, ObjectInfo};
 use kernarg_render::plain::safe;
 
+use super::search::Search;
+use crate::worker::Vocabulary;
 use crate::worker::protocol::{Badge, Batch, Entry, Name, Object};
 
 #[derive(Default)]
 pub struct Catalog {
     pub objects: Vec<Object>,
     pub names: Vec<Rc<Name>>,
-    /// For each name, what the filter searches.
-    pub search_texts: Vec<String>,
+    search: Search,
     pub layouts: Vec<Rc<Layout>>,
+    /// For each layout, its bytes of padding.
+    pub paddings: Vec<u32>,
     rests: Vec<Rc<Kernel>>,
     /// The link that this is the catalog of, with all that it says beside the kernel.
     pub linked: Option<Rc<Side>>,
@@ -31,6 +35,8 @@ pub struct Catalog {
     pub targets: IndexMap<String, usize>,
     /// For each object, its place in `targets`.
     object_targets: Vec<usize>,
+    /// What it was made from, but for the words, so that a worker can make it again.
+    pub batches: Vec<Rc<Batch>>,
 }
 
 /// One kernel, with all that its views need.
@@ -70,9 +76,11 @@ impl Catalog {
         let mut info = ObjectInfo::default();
         (info.target, info.version) = (target.clone(), kernel.layout.version);
         let mut catalog = Self { linked: Some(side.clone().into()), ..Self::default() };
+        let mut words = Vec::new();
         catalog.add(Batch {
             objects: vec![Object { info, problem: None }],
-            names: vec![Name::new(&kernel.name).into()],
+            names: vec![Vocabulary::default().name(&kernel.name, &mut words).into()],
+            words,
             layouts: vec![kernel.layout.clone().into()],
             rests: vec![kernel.clone().into()],
             kernels: vec![Entry { object: 0, name: 0, layout: 0, rest: 0 }],
@@ -82,7 +90,7 @@ impl Catalog {
         catalog
     }
 
-    pub fn add(&mut self, batch: Batch) {
+    pub fn add(&mut self, mut batch: Batch) {
         for object in &batch.objects {
             let target =
                 self.targets.entry(object.info.target.clone().unwrap_or_else(|| "unknown".into()));
@@ -92,18 +100,22 @@ impl Catalog {
         for kernel in &batch.kernels {
             self.targets[self.object_targets[kernel.object]] += 1;
         }
-        self.search_texts.extend(
-            batch
-                .names
-                .iter()
-                .map(|name| format!("{}\n{}", name.demangled, name.mangled).to_lowercase()),
-        );
-        self.objects.extend(batch.objects);
-        self.names.extend(batch.names);
-        self.layouts.extend(batch.layouts);
-        self.badges.extend(batch.badges);
-        self.rests.extend(batch.rests);
-        self.kernels.extend(batch.kernels);
+        self.search.words.extend(std::mem::take(&mut batch.words));
+        self.paddings.extend(batch.layouts.iter().map(|layout| layout.usage().padding_bytes));
+        self.objects.extend_from_slice(&batch.objects);
+        self.names.extend_from_slice(&batch.names);
+        self.layouts.extend_from_slice(&batch.layouts);
+        self.badges.extend_from_slice(&batch.badges);
+        self.rests.extend_from_slice(&batch.rests);
+        self.kernels.extend_from_slice(&batch.kernels);
+        self.batches.push(batch.into());
+    }
+
+    /// How many kernels one target has, or all.
+    pub fn count(&self, target: Option<usize>) -> usize {
+        target.map_or(self.kernels.len(), |target| {
+            self.targets.get_index(target).map_or(0, |it| *it.1)
+        })
     }
 
     /// The place in `targets` of a kernel's target.
@@ -123,31 +135,35 @@ impl Catalog {
         (0..self.targets.len()).find(|&target| target != own && self.targets[target] > 0)
     }
 
-    /// For each name, whether every word of `filter` is in it, mangled or demangled, in any case.
-    pub fn names_matching(&self, filter: &str) -> Vec<bool> {
-        let filter = filter.to_lowercase();
-        let matches = |text: &String| filter.split_whitespace().all(|word| text.contains(word));
-        self.search_texts.iter().map(matches).collect()
+    pub fn names_matching(&self, filter: &str) -> Ref<'_, [bool]> {
+        self.search.matching(&self.names, filter)
+    }
+
+    pub fn name_ranks(&self) -> Vec<u32> {
+        self.search.ranks(&self.names)
     }
 
     pub fn shares_a_name(&self, other: &Self) -> bool {
-        let own: HashSet<_> = self.names.iter().map(|name| &name.demangled.name).collect();
-        other.names.iter().any(|name| own.contains(&name.demangled.name))
+        let own: HashSet<_> = self.names.iter().map(|name| name.digest).collect();
+        other.names.iter().any(|name| own.contains(&name.digest))
     }
 
     /// The first kernel that is nearest to `like` by name, and then by target.
     pub fn most_like(&self, like: &Subject, target: Option<usize>) -> Option<usize> {
         let wanted = like.target.as_deref();
+        let by_name = |name: &Rc<Name>| {
+            let is_namesake = name.digest == like.name.digest;
+            8 * u8::from(is_namesake)
+                + 2 * u8::from(is_namesake && name.mangled == like.name.mangled)
+        };
+        let by_target = |object: &Object| {
+            let own = object.info.target.as_deref();
+            4 * u8::from(own.map(processor) == wanted.map(processor)) + u8::from(own == wanted)
+        };
+        let names: Vec<_> = self.names.iter().map(by_name).collect();
+        let objects: Vec<_> = self.objects.iter().map(by_target).collect();
         self.kernels_for(target).rev().max_by_key(|&kernel| {
-            let entry = self.kernels[kernel];
-            let (name, own) =
-                (&self.names[entry.name], self.objects[entry.object].info.target.as_deref());
-            (
-                name.demangled.name == like.name.demangled.name,
-                own.map(processor) == wanted.map(processor),
-                name.mangled == like.name.mangled,
-                own == wanted,
-            )
+            names[self.kernels[kernel].name] + objects[self.kernels[kernel].object]
         })
     }
 

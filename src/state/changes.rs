@@ -1,89 +1,105 @@
-//! The kernels that differ between two files, or two targets.
+//! The list of kernels that differ between two files, or two targets. A worker makes it.
 
-use kernarg_core::diff::{Class, Item};
-use kernarg_render::diff::Report;
+use std::rc::Rc;
 
-use super::{Catalog, FileId, FileRef};
+use super::{Comparing, FileId, FileRef, Pane, State};
+use crate::worker::Handle;
+use crate::worker::protocol::{Changes, Report, Request};
 
-/// One change, and the kernels that have it.
-pub struct Topic {
-    pub class: Class,
-    pub title: String,
-    pub extent: String,
-    /// Indices into the report's entries. A target that came or went has none.
-    pub entries: Vec<usize>,
-}
-
-pub struct Changes {
-    pub report: Report,
-    pub topics: Vec<Topic>,
+#[derive(Clone, Copy, PartialEq)]
+struct Scope {
     files: [FileId; 2],
     targets: Option<[usize; 2]>,
-    /// For each side, the kernel that each of the report's indices stands for.
-    kernels: [Vec<usize>; 2],
 }
 
-impl PartialEq for Changes {
-    fn eq(&self, other: &Self) -> bool {
-        (self.files, self.targets) == (other.files, other.targets)
-    }
+pub struct ChangeSearch {
+    scope: Scope,
+    stage: Stage,
 }
 
-impl Changes {
+enum Stage {
+    Wanted,
+    Running { _worker: Rc<Handle> },
+    Done(Rc<Changes>),
+    Failed,
+}
+
+impl Scope {
     /// `None` where a list would add nothing to the two kernels in view.
-    pub fn new(files: [&FileRef; 2], targets: Option<[usize; 2]>) -> Option<Self> {
+    fn new(files: [&FileRef; 2], targets: Option<[usize; 2]>) -> Option<Self> {
         let is_self = files[0].id == files[1].id && targets.is_none_or(|[a, b]| a == b);
         let catalogs = files.map(|file| file.catalog.borrow());
-        let kernels = [0, 1].map(|side| {
-            catalogs[side].kernels_for(targets.map(|targets| targets[side])).collect::<Vec<_>>()
-        });
         // A link holds one kernel, so those that it lacks were not removed.
         let has_link = catalogs.iter().any(|catalog| catalog.linked.is_some());
-        if is_self || has_link || kernels.iter().all(|kernels| kernels.len() == 1) {
-            return None;
+        let count = |side: usize| catalogs[side].count(targets.map(|targets| targets[side]));
+        let is_needless = is_self || has_link || [0, 1].map(count) == [1, 1];
+        (!is_needless).then(|| Self { files: files.map(|file| file.id), targets })
+    }
+}
+
+impl State {
+    /// Whether the comparison has a list of changes, or will have.
+    pub fn lists_changes(&self) -> bool {
+        self.change_search.as_ref().is_some_and(|search| !matches!(search.stage, Stage::Failed))
+    }
+
+    pub fn changes(&self) -> Option<&Rc<Changes>> {
+        match &self.change_search.as_ref()?.stage {
+            Stage::Done(changes) => Some(changes),
+            _ => None,
         }
-        let [old, new] =
-            [0, 1].map(|side| items(&catalogs[side], &kernels[side], targets.is_none()));
-        let report = Report::new(&old, &new);
-        Some(Self {
-            topics: topics(&report),
-            report,
-            files: files.map(|file| file.id),
-            targets,
-            kernels,
-        })
     }
 
-    pub fn is_of(&self, files: [&FileRef; 2], targets: Option<[usize; 2]>) -> bool {
-        (self.files, self.targets) == (files.map(|file| file.id), targets)
+    /// Notes which changes are wanted. Files are compared once they are read to the end.
+    pub(super) fn list_changes(&mut self) {
+        let scope = self.comparing.and_then(|Comparing { panes, targets, .. }| {
+            let read = |pane: Pane| self.file(pane.file).filter(|file| file.is_read());
+            Scope::new([read(panes[0])?, read(panes[1])?], targets)
+        });
+        if scope != self.change_search.as_ref().map(|search| search.scope) {
+            self.change_search = scope.map(|scope| ChangeSearch { scope, stage: Stage::Wanted });
+        }
     }
 
-    pub fn first_entry(&self) -> Option<usize> {
-        self.topics.iter().find_map(|topic| topic.entries.first().copied())
+    /// Starts a worker, if changes are wanted that none is looking for.
+    pub fn search_for_changes(&mut self, start: impl FnOnce() -> Option<Handle>) -> Option<()> {
+        let search = self.change_search.as_ref();
+        let Scope { files, targets } = search.filter(|it| matches!(it.stage, Stage::Wanted))?.scope;
+        let is_one_file = files[0] == files[1];
+        let mut requests = Vec::new();
+        for (side, &id) in files.iter().enumerate().take(if is_one_file { 1 } else { 2 }) {
+            let batches = self.file(id)?.catalog.borrow().batches.clone();
+            requests.extend(batches.into_iter().map(|batch| Request::Take { side, batch }));
+        }
+        requests.push(Request::Compare { is_one_file, targets });
+        self.change_search.as_mut()?.stage = match start().map(Rc::new) {
+            Some(worker) => {
+                worker.ask_in_turn(requests);
+                Stage::Running { _worker: worker }
+            }
+            None => Stage::Failed,
+        };
+        Some(())
     }
 
-    pub fn kernels_of(&self, entry: usize) -> Option<[Option<usize>; 2]> {
-        let entry = self.report.entries.get(entry)?;
-        let kernel = |side: usize, index: Option<usize>| Some(self.kernels[side][index?]);
-        Some([kernel(0, entry.old), kernel(1, entry.new)])
+    pub(super) fn take_changes(&mut self, report: Report) {
+        let Some(search) = &mut self.change_search else { return };
+        match report {
+            Report::Changes(changes) => search.stage = Stage::Done(changes.into()),
+            Report::Died(cause) => {
+                search.stage = Stage::Failed;
+                let reason = format!("its worker failed ({cause}). Try kernarg diff");
+                self.failures.push(("The list of changes".into(), reason));
+            }
+            _ => {}
+        }
+        self.show_awaited_change();
     }
-}
 
-fn topics(report: &Report) -> Vec<Topic> {
-    let own = |topic: kernarg_render::diff::Topic| {
-        let kernels = topic.entries.iter().filter(|entry| !entry.is_whole_target);
-        let entries = kernels.filter_map(|entry| report.entries.element_offset(entry)).collect();
-        Topic { class: topic.class, extent: topic.extent(), title: topic.title, entries }
-    };
-    report.topics().into_iter().map(own).collect()
-}
-
-fn items<'a>(catalog: &'a Catalog, kernels: &[usize], with_targets: bool) -> Vec<Item<'a>> {
-    let item = |&kernel: &usize| {
-        let entry = catalog.kernels[kernel];
-        let target = catalog.objects[entry.object].info.target.as_deref().filter(|_| with_targets);
-        let name = &catalog.names[entry.name];
-        Item::new(target, &name.mangled, &name.demangled, &catalog.layouts[entry.layout])
-    };
-    kernels.iter().map(item).collect()
+    pub(super) fn show_awaited_change(&mut self) -> Option<()> {
+        let topics = &self.changes().filter(|_| self.awaits_change)?.topics;
+        let first = topics.iter().find_map(|topic| topic.entries.first().copied());
+        self.awaits_change = false;
+        self.show_entry(first?)
+    }
 }

@@ -1,11 +1,9 @@
 //! What the Compare screen sets side by side.
 
-use std::rc::Rc;
-
 use kernarg_core::abi::Abi;
 use kernarg_core::target::processor;
 
-use super::{Changes, FileId, KernelId, Screen, State, Subject};
+use super::{FileId, KernelId, Screen, State, Subject};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Pane {
@@ -75,10 +73,8 @@ impl State {
         };
         self.compare(panes);
         // Nobody chose the first kernel, so a change is of more interest.
-        if id.kernel == 0 {
-            self.show_entry(self.changes.as_ref()?.first_entry()?);
-        }
-        Some(())
+        self.awaits_change = id.kernel == 0 && self.lists_changes();
+        self.show_awaited_change()
     }
 
     pub(super) fn compare(&mut self, panes: [Pane; 2]) {
@@ -159,20 +155,8 @@ impl State {
         self.targets_of(panes).filter(|_| panes[0].file == panes[1].file || !is_same_gpu)
     }
 
-    /// Brings [`State::changes`] up to date. Files are compared once they are read to the end.
-    pub(super) fn list_changes(&mut self) {
-        let scope = self.comparing.and_then(|Comparing { panes, targets, .. }| {
-            let read = |pane: Pane| self.file(pane.file).filter(|file| file.is_read());
-            Some(([read(panes[0])?, read(panes[1])?], targets))
-        });
-        self.changes = scope.and_then(|(files, targets)| {
-            let kept = self.changes.clone().filter(|changes| changes.is_of(files, targets));
-            kept.or_else(|| Changes::new(files, targets).map(Rc::new))
-        });
-    }
-
-    fn show_entry(&mut self, entry: usize) -> Option<()> {
-        let kernels = self.changes.as_ref()?.kernels_of(entry)?;
+    pub(super) fn show_entry(&mut self, entry: usize) -> Option<()> {
+        let kernels = self.changes()?.entries.get(entry)?.kernels;
         let comparing = self.comparing.as_mut()?;
         for (pane, kernel) in comparing.panes.iter_mut().zip(kernels) {
             (pane.kernel, pane.projection) = (kernel, None);

@@ -8,12 +8,25 @@ use crate::worker::Handle;
 
 pub type FileId = u32;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Origin {
+    /// A file, a folder or pasted text, which a worker reads.
+    #[default]
+    File,
+    /// A side of the link that was opened last.
+    Link,
+    /// The signature that was planned last.
+    Planned,
+    /// Before or after, in a file that holds both.
+    Diff,
+}
+
 #[derive(Default)]
 pub struct OpenFile {
     pub id: FileId,
     pub name: String,
     pub size: u64,
-    pub is_link: bool,
+    pub origin: Origin,
     pub catalog: RefCell<Catalog>,
     /// How far it has been read, until reading ends.
     pub progress: Cell<Option<u64>>,
@@ -48,15 +61,15 @@ impl FileRef {
         Self(Rc::new(OpenFile { size, progress: Cell::new(Some(0)), ..OpenFile::named(id, name) }))
     }
 
-    pub fn of_link(id: FileId, name: &str, catalog: Catalog, notes: Vec<String>) -> Self {
+    pub fn of_catalog(
+        id: FileId,
+        name: &str,
+        origin: Origin,
+        catalog: Catalog,
+        notes: Vec<String>,
+    ) -> Self {
         let (catalog, notes, target) = (catalog.into(), notes.into(), Some(0).into());
-        Self(Rc::new(OpenFile {
-            is_link: true,
-            catalog,
-            notes,
-            target,
-            ..OpenFile::named(id, name)
-        }))
+        Self(Rc::new(OpenFile { origin, catalog, notes, target, ..OpenFile::named(id, name) }))
     }
 }
 

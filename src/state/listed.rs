@@ -1,10 +1,8 @@
 //! Which kernels the list shows, and in what order.
 
-use std::cmp::Reverse;
-
 use kernarg_core::abi::Hidden;
 
-use super::{FileId, FileRef};
+use super::{Catalog, FileId, FileRef};
 use crate::worker::protocol::Badge;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -23,6 +21,27 @@ impl Sort {
         (Self::Size, "size"),
         (Self::Padding, "padding"),
     ];
+
+    fn arrange(self, catalog: &Catalog, kernels: &mut Vec<usize>) {
+        // One for each name or layout. Complements put the largest first.
+        let keys: Vec<u32> = match self {
+            Self::FileOrder => return,
+            Self::Name => catalog.name_ranks(),
+            Self::Size => catalog.layouts.iter().map(|layout| !layout.size()).collect(),
+            Self::Padding => catalog.paddings.iter().map(|padding| !padding).collect(),
+        };
+        let mut groups = vec![Vec::new(); keys.len()];
+        let mut distinct = keys.clone();
+        distinct.sort_unstable();
+        let places: Vec<_> =
+            keys.iter().map(|key| distinct.partition_point(|it| it < key)).collect();
+        // There are far fewer keys than kernels, so kernels are dealt out and never compared.
+        for &kernel in &*kernels {
+            let entry = catalog.kernels[kernel];
+            groups[places[if self == Self::Name { entry.name } else { entry.layout }]].push(kernel);
+        }
+        *kernels = groups.concat();
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -36,6 +55,17 @@ pub enum Only {
 impl Only {
     pub const ALL: [(Self, &str); 3] =
         [(Self::All, "all"), (Self::Hostcall, "hostcall"), (Self::Faulty, "errors, warnings")];
+
+    fn takes(self, catalog: &Catalog, kernel: usize) -> bool {
+        match self {
+            Self::All => true,
+            Self::Hostcall => {
+                let layout = &catalog.layouts[catalog.kernels[kernel].layout];
+                layout.find(Hidden::HostcallBuffer).is_some()
+            }
+            Self::Faulty => catalog.badges[kernel] != Badge::default(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,69 +74,67 @@ pub struct KernelId {
     pub kernel: usize,
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Listed {
     pub sections: Vec<Section>,
-    /// How many kernels there are without the filter.
-    pub unfiltered: usize,
-    /// How many match the filter in targets that are not listed.
-    pub in_other_targets: usize,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Section {
     pub file: FileRef,
     pub kernels: Vec<usize>,
+    /// How many of the file's kernels have been looked at.
+    seen: usize,
+    in_other_targets: usize,
 }
 
 impl Section {
     pub fn shown(&self) -> &[usize] {
         if self.file.collapsed.get() { &[] } else { &self.kernels }
     }
+
+    fn catch_up(&mut self, filter: &str, only: Only, sort: Sort) {
+        let (catalog, target) = (self.file.catalog.borrow(), self.file.target.get());
+        let known = if only == Only::Faulty { catalog.badges.len() } else { usize::MAX };
+        let (known, before) = (known.min(catalog.kernels.len()), self.kernels.len());
+        let matching = catalog.names_matching(filter);
+        for kernel in self.seen..known {
+            if !matching[catalog.kernels[kernel].name] || !only.takes(&catalog, kernel) {
+                continue;
+            }
+            match target.is_none_or(|target| target == catalog.target_of(kernel)) {
+                true => self.kernels.push(kernel),
+                false => self.in_other_targets += 1,
+            }
+        }
+        self.seen = known;
+        if self.kernels.len() > before {
+            sort.arrange(&catalog, &mut self.kernels);
+        }
+    }
 }
 
 impl Listed {
-    pub fn new(files: &[FileRef], filter: &str, only: Only, sort: Sort) -> Self {
-        let mut listed = Self::default();
-        for file in files {
-            let catalog = file.catalog.borrow();
-            let matching = catalog.names_matching(filter);
-            let mut kernels = Vec::new();
-            for (kernel, entry) in catalog.kernels.iter().enumerate() {
-                let in_target =
-                    file.target.get().is_none_or(|target| target == catalog.target_of(kernel));
-                listed.unfiltered += usize::from(in_target);
-                let is_wanted = match only {
-                    Only::All => true,
-                    Only::Hostcall => {
-                        catalog.layouts[entry.layout].find(Hidden::HostcallBuffer).is_some()
-                    }
-                    Only::Faulty => {
-                        catalog.badges.get(kernel).is_some_and(|own| *own != Badge::default())
-                    }
-                };
-                match matching[entry.name] && is_wanted {
-                    true if in_target => kernels.push(kernel),
-                    true => listed.in_other_targets += 1,
-                    false => {}
-                }
-            }
-            let layout = |kernel: usize| catalog.kernels[kernel].layout;
-            match sort {
-                Sort::FileOrder => {}
-                Sort::Name => kernels
-                    .sort_by_key(|&kernel| &catalog.search_texts[catalog.kernels[kernel].name]),
-                Sort::Size => kernels
-                    .sort_by_cached_key(|&kernel| Reverse(catalog.layouts[layout(kernel)].size())),
-                Sort::Padding => {
-                    let padding: Vec<u32> =
-                        catalog.layouts.iter().map(|layout| layout.usage().padding_bytes).collect();
-                    kernels.sort_by_key(|&kernel| Reverse(padding[layout(kernel)]));
-                }
-            }
-            listed.sections.push(Section { file: file.clone(), kernels });
-        }
-        listed
+    /// With no kernels, until it catches up.
+    pub fn new(files: &[FileRef]) -> Self {
+        let empty = |file| Section { file, kernels: Vec::new(), seen: 0, in_other_targets: 0 };
+        Self { sections: files.iter().cloned().map(empty).collect() }
+    }
+
+    /// Takes in the kernels that were read or checked since the last call with these choices.
+    pub fn catch_up(&mut self, filter: &str, only: Only, sort: Sort) {
+        self.sections.iter_mut().for_each(|section| section.catch_up(filter, only, sort));
+    }
+
+    /// How many kernels there are without the filter.
+    pub fn unfiltered(&self) -> usize {
+        let count = |file: &FileRef| file.catalog.borrow().count(file.target.get());
+        self.sections.iter().map(|section| count(&section.file)).sum()
+    }
+
+    /// How many match the filter in targets that are not listed.
+    pub fn in_other_targets(&self) -> usize {
+        self.sections.iter().map(|section| section.in_other_targets).sum()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = KernelId> {

@@ -9,6 +9,7 @@ mod host_code;
 mod listed;
 mod place;
 mod reading;
+mod search;
 
 use std::rc::Rc;
 
@@ -18,9 +19,9 @@ use yew::AttrValue;
 
 pub use captured::{CaptureAction, Captured, Reading};
 pub use catalog::{Catalog, Subject};
-pub use changes::Changes;
+use changes::ChangeSearch;
 pub use compare::{CompareAction, Comparing, Pane};
-pub use file::{FileId, FileRef};
+pub use file::{FileId, FileRef, Origin};
 pub use host_code::HostCode;
 pub use listed::{KernelId, Listed, Only, Section, Sort};
 pub use place::Place;
@@ -49,6 +50,8 @@ pub enum Panel {
 
 pub enum Action {
     Report(FileId, Report),
+    /// From the worker that lists changes.
+    Compared(Report),
     StopReading(FileId),
     Close(FileId),
     ShowFile(FileId),
@@ -75,6 +78,11 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether it is one of the stream of reports that only add to the list.
+    pub fn is_progress(&self) -> bool {
+        matches!(self, Self::Report(_, Report::Batch(_) | Report::Badges { .. }))
+    }
+
     /// Whether it comes in such runs that Back should step over it.
     pub fn is_minor(&self) -> bool {
         matches!(
@@ -82,6 +90,7 @@ impl Action {
             Self::Filter(_)
                 | Self::StepKernel(_)
                 | Self::SelectPart(_)
+                | Self::Compared(_)
                 | Self::Host(_)
                 | Self::Capture(_)
                 | Self::ShowPanel(_)
@@ -108,7 +117,9 @@ pub struct State {
     pub part: Option<usize>,
     pub projection: Option<Abi>,
     pub comparing: Option<Comparing>,
-    pub changes: Option<Rc<Changes>>,
+    change_search: Option<ChangeSearch>,
+    /// Whether the first change is to come into view, unless the user turns to something before.
+    awaits_change: bool,
     pub panel: Panel,
     pub host: HostCode,
     pub captured: Captured,
@@ -147,10 +158,13 @@ impl State {
     }
 
     pub fn apply(&mut self, action: Action) {
-        self.pair.take_if(|_| !matches!(action, Action::Report(..)));
+        if !matches!(action, Action::Report(..) | Action::Compared(_)) {
+            (self.pair, self.awaits_change) = (None, false);
+        }
         match action {
             Action::Report(id, report) => self.take_report(id, report),
-            Action::StopReading(id) => self.end_early(id, "reading was stopped".into()),
+            Action::Compared(report) => self.take_changes(report),
+            Action::StopReading(id) => self.stop_reading(id),
             Action::Close(id) => self.close(id),
             Action::ShowFile(id) => self.show_file(id),
             Action::ToggleCollapsed(id) => self
@@ -228,7 +242,7 @@ impl State {
         };
         match &*file.worker.borrow() {
             Some(worker) => worker.ask(&Request::Metadata(id.kernel)),
-            None if file.is_link => {
+            None if file.origin != Origin::File => {
                 self.metadata = Some("This layout came with no raw metadata.".into())
             }
             None => {
@@ -267,6 +281,11 @@ impl State {
     }
 
     fn relist(&mut self) {
-        self.listed = Rc::new(Listed::new(&self.files, &self.filter, self.only, self.sort));
+        self.listed = Listed::new(&self.files).into();
+        self.extend_list();
+    }
+
+    fn extend_list(&mut self) {
+        Rc::make_mut(&mut self.listed).catch_up(&self.filter, self.only, self.sort);
     }
 }

@@ -6,10 +6,8 @@ use kernarg_core::link::{Link, Selected, Side};
 use kernarg_render::plain::safe;
 
 use super::captured::Evidence;
-use super::{Catalog, Comparing, FileId, FileRef, KernelId, Pane, Screen, State};
+use super::{Catalog, Comparing, FileId, FileRef, KernelId, Origin, Pane, Screen, State};
 use crate::worker::protocol::Batch;
-
-const PLANNED: &str = "Planned signature";
 
 /// What Back restores.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -38,7 +36,7 @@ impl State {
         if panes.map(|pane| pane.file).chain(place.file).any(|id| self.file(id).is_none()) {
             return false;
         }
-        self.screen = place.screen;
+        (self.screen, self.awaits_change) = (place.screen, false);
         if place.screen == Screen::Inspect {
             self.file = place.file;
             self.show_kernel(place.kernel);
@@ -71,18 +69,19 @@ impl State {
     }
 
     pub(super) fn open_planned(&mut self, kernel: Kernel) {
-        self.files.retain(|file| !file.is_link || file.name != PLANNED);
-        let id = self.add_catalog(PLANNED, Catalog::of_side(&Side::new(kernel, None)), Vec::new());
+        self.files.retain(|file| file.origin != Origin::Planned);
+        let catalog = Catalog::of_side(&Side::new(kernel, None));
+        let id = self.add_catalog("Planned signature", Origin::Planned, catalog, Vec::new());
         self.awaited = vec![id.file];
         self.show_awaited();
     }
 
     /// Opens before and after as two files, and compares them.
-    pub(super) fn open_sides(&mut self, name: &str, [old, new]: [Batch; 2], notes: &[String]) {
-        let [old, new] = [(old, "before"), (new, "after")].map(|(batch, side)| {
+    pub(super) fn open_sides(&mut self, name: &str, [old, new]: [Vec<Batch>; 2], notes: &[String]) {
+        let [old, new] = [(old, "before"), (new, "after")].map(|(batches, side)| {
             let mut catalog = Catalog::default();
-            catalog.add(batch);
-            self.add_catalog(&format!("{name}, {side}"), catalog, notes.to_vec())
+            batches.into_iter().for_each(|batch| catalog.add(batch));
+            self.add_catalog(&format!("{name}, {side}"), Origin::Diff, catalog, notes.to_vec())
         });
         let has_kernels = |id: KernelId| self.file(id.file).is_some_and(|file| file.has_kernels());
         let can_compare = has_kernels(old) && has_kernels(new);
@@ -94,9 +93,15 @@ impl State {
     }
 
     /// Gives its first kernel.
-    fn add_catalog(&mut self, name: &str, catalog: Catalog, notes: Vec<String>) -> KernelId {
+    fn add_catalog(
+        &mut self,
+        name: &str,
+        origin: Origin,
+        catalog: Catalog,
+        notes: Vec<String>,
+    ) -> KernelId {
         let file = self.next_id;
-        self.files.push(FileRef::of_link(file, name, catalog, notes));
+        self.files.push(FileRef::of_catalog(file, name, origin, catalog, notes));
         self.next_id += 1;
         KernelId { file, kernel: 0 }
     }
@@ -112,12 +117,17 @@ impl State {
                 return;
             }
         };
-        self.files.retain(|file| !file.is_link);
+        self.files.retain(|file| file.origin != Origin::Link);
         let names: &[_] = if link.second.is_some() { &["Link, A", "Link, B"] } else { &["Link"] };
         let sides = link.sides().zip(names);
         let panes: Vec<_> = sides
             .map(|(side, name)| {
-                Pane::new(self.add_catalog(name, Catalog::of_side(side), link.notes()))
+                Pane::new(self.add_catalog(
+                    name,
+                    Origin::Link,
+                    Catalog::of_side(side),
+                    link.notes(),
+                ))
             })
             .collect();
         self.awaited = vec![panes[0].file];

@@ -18,6 +18,7 @@ impl State {
         self.pair = self.awaited[..].try_into().ok();
         self.files.extend(added.iter().cloned());
         self.failures.clear();
+        self.relist();
         added
     }
 
@@ -33,7 +34,7 @@ impl State {
                     file.target.set(Some(catalog.target_of(0)));
                 }
                 drop(catalog);
-                self.relist();
+                self.extend_list();
             }
             Report::Done(Ok(notes)) => {
                 file.progress.set(None);
@@ -50,20 +51,15 @@ impl State {
             },
             Report::Sides(sides, notes) => {
                 self.close(id);
-                self.open_sides(&file.name, *sides, &notes);
+                self.open_sides(&file.name, sides, &notes);
             }
-            Report::Died(reason) => {
-                let advice = "The file may need more memory than a browser allows";
-                let reason =
-                    format!("the reader failed ({reason}). {advice}; try the kernarg command");
-                self.end_early(id, reason)
-            }
+            Report::Died(cause) => self.take_failure(&file, &cause),
             Report::Metadata { kernel, text }
                 if self.kernel == Some(KernelId { file: id, kernel }) =>
             {
                 self.metadata = Some(text.into())
             }
-            Report::Metadata { .. } => {}
+            Report::Metadata { .. } | Report::Changes(_) => {}
             Report::Examined { kernel, found } => {
                 file.catalog.borrow_mut().examined.insert(kernel, Some(found));
             }
@@ -73,7 +69,7 @@ impl State {
                 catalog.badges.extend(badges);
                 drop(catalog);
                 if self.only == Only::Faulty {
-                    self.relist();
+                    self.extend_list();
                 }
             }
         }
@@ -108,16 +104,35 @@ impl State {
         }
     }
 
-    pub(super) fn end_early(&mut self, id: FileId, reason: String) {
-        let Some(file) = self.file(id).cloned() else { return };
-        file.worker.take();
-        file.progress.set(None);
-        if !file.has_kernels() {
-            self.fail(&file, &reason);
-        } else {
-            file.notes.borrow_mut().push(format!("the list may not be whole: {reason}"));
-            self.load_metadata();
+    pub(super) fn stop_reading(&mut self, id: FileId) {
+        const REASON: &str = "reading was stopped";
+        match self.file(id).cloned() {
+            Some(file) if file.has_kernels() => self.end_early(&file, REASON),
+            Some(file) => self.fail(&file, REASON),
+            None => {}
         }
+        self.list_changes();
+    }
+
+    fn take_failure(&mut self, file: &FileRef, cause: &str) {
+        let advice = "The file may need more memory than a browser allows; try the kernarg command";
+        let reason = format!("the reader failed ({cause}). {advice}");
+        if !file.has_kernels() {
+            return self.fail(file, &reason);
+        }
+        self.failures.push((file.name.clone(), safe(&reason).into()));
+        self.end_early(file, "the reader failed");
+    }
+
+    /// Keeps the kernels that are known.
+    fn end_early(&mut self, file: &FileRef, reason: &str) {
+        file.worker.take();
+        let loss = match file.progress.take() {
+            Some(_) => "the list may not be whole",
+            None => "findings may be missing",
+        };
+        file.notes.borrow_mut().push(format!("{loss}: {reason}"));
+        self.load_metadata();
         self.show_awaited();
     }
 
@@ -130,6 +145,7 @@ impl State {
         self.files.extract_if(.., |file| file.id == id).for_each(|file| drop(file.worker.take()));
         self.relist();
         self.comparing.take_if(|comparing| comparing.panes.iter().any(|pane| pane.file == id));
+        self.list_changes();
         if self.file == Some(id) {
             (self.file, self.kernel, self.screen) = (None, None, Screen::Start);
             self.awaited = self.files.iter().map(|file| file.id).collect();

@@ -3,13 +3,13 @@
 use kernarg_core::Layout;
 use kernarg_core::hip_log::Log;
 use kernarg_render::plain::{fit_middle, safe};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::controls::Picker;
 use super::findings::finding;
 use super::source_box::source_box;
 use super::value_table::value_table;
+use crate::browser;
 use crate::state::{Action, CaptureAction, Captured, Reading};
 
 pub fn dump_panel(
@@ -50,9 +50,7 @@ pub fn dump_panel(
 
 fn geometry(captured: &Captured, act: &Callback<CaptureAction>) -> Html {
     let input = |name: &'static str, value: &AttrValue, action: fn(String) -> CaptureAction| {
-        let oninput = act.reform(move |event: InputEvent| {
-            action(event.target_unchecked_into::<HtmlInputElement>().value())
-        });
+        let oninput = act.reform(move |event| action(browser::typed(event)));
         html! { <label>{ name }<input type="text" {name} {value} placeholder="X,Y,Z" {oninput} /></label> }
     };
     html! {

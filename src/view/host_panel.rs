@@ -13,9 +13,8 @@ use crate::state::{Action, HostCode, Subject};
 
 pub fn host_panel(subject: &Subject, code: &HostCode, act: &Callback<Action>) -> Html {
     let (text, lang) = (code.text.clone(), code.lang);
-    let on_input =
-        act.reform(move |text: String| Action::Host(HostCode { text: text.into(), lang }));
-    let on_choose = act.reform(move |lang| Action::Host(HostCode { text: text.clone(), lang }));
+    let on_input = act.reform(move |text: String| Action::Host(HostCode::new(text.into(), lang)));
+    let on_choose = act.reform(move |lang| Action::Host(HostCode::new(text.clone(), lang)));
     html! {
         <div class="host table-scroll" tabindex="0" role="group" aria-label="Host code">
             <div class="host-head">

@@ -12,6 +12,7 @@ use yew::prelude::*;
 use super::controls::choice;
 use super::icon::{self, icon};
 use super::kernel_row::kernel_row;
+use crate::browser;
 use crate::state::{Action, KernelId, Listed, Only, Section, Sort};
 
 const ROW: f64 = 44.0;
@@ -124,17 +125,17 @@ pub fn KernelList(props: &Props) -> Html {
                 { icon(icon::SEARCH) }
                 <input ref={filter} class="filter" type="text" aria-label="Filter kernels"
                     spellcheck="false" autocomplete="off"
-                    placeholder={format!("Filter {}", count(listed.unfiltered, "kernel"))} value={&props.filter}
-                    oninput={act.reform(|event: InputEvent| Action::Filter(event.target_unchecked_into::<HtmlInputElement>().value()))}
+                    placeholder={format!("Filter {}", count(listed.unfiltered(), "kernel"))} value={&props.filter}
+                    oninput={act.reform(|event| Action::Filter(browser::typed(event)))}
                     onkeydown={on_key(act, *selected, false)} />
                 <kbd>{ "/" }</kbd>
             </label>
-            if !has_matches && listed.unfiltered > 0 {
+            if !has_matches && listed.unfiltered() > 0 {
                 <p class="no-match" role="status">
                     { "No kernel matches. " }
-                    if listed.in_other_targets > 0 {
+                    if listed.in_other_targets() > 0 {
                         <button type="button" class="link" onclick={act.reform(|_| Action::ChooseTarget(None))}>
-                            { format!("Show {} in other targets", thousands(listed.in_other_targets)) }
+                            { format!("Show {} in other targets", thousands(listed.in_other_targets())) }
                         </button>
                     }
                 </p>
@@ -182,7 +183,7 @@ fn focus_on_slash(filter: NodeRef) -> EventListener {
         "keydown",
         EventListenerOptions::enable_prevent_default(),
         move |event| {
-            let is_typing = crate::browser::is_typing(event);
+            let is_typing = browser::is_typing(event);
             if let Some(filter) = filter
                 .cast::<HtmlInputElement>()
                 .filter(|_| !is_typing && event.unchecked_ref::<KeyboardEvent>().key() == "/")

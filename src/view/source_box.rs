@@ -2,17 +2,16 @@
 
 use kernarg_core::signature::{Error, Lang};
 use kernarg_render::plain::safe;
-use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::controls::choice;
+use crate::browser;
 
 const LANGUAGES: [(Lang, &str); 2] = [(Lang::Hip, "HIP"), (Lang::OpenCl, "OpenCL")];
 const MOST_ROWS: usize = 12;
 
 pub fn source_box(name: &'static str, text: &str, on_input: &Callback<String>) -> Html {
-    let oninput = on_input
-        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value());
+    let oninput = on_input.reform(browser::typed);
     let rows = text.split('\n').take(MOST_ROWS).count();
     html! {
         <textarea class="source" aria-label={name} placeholder={name} spellcheck="false"

@@ -81,7 +81,7 @@ fn sources(state: &State, act: &Callback<Action>, choose_files: &Callback<()>) -
     };
     Some(html! {
         <div class="sources">
-            if state.screen == Screen::Inspect || state.changes.is_some() {
+            if state.screen == Screen::Inspect || state.lists_changes() {
                 <button type="button" class="button square list-toggle" aria-label="Kernel list"
                     aria-expanded={state.list_is_open.to_string()}
                     onclick={act.reform(|_| Action::ToggleList)}>

@@ -10,8 +10,6 @@ use super::objects::{Objects, Place};
 use super::protocol::{Object, Report};
 use super::serve::send;
 
-/// Keeps the page's work on one message short.
-const BATCH_KERNELS: usize = 5_000;
 /// The most that goes back to the page to be tried as a log or a dump.
 const UNCLAIMED_SIZE: u64 = 64 << 20;
 
@@ -94,7 +92,7 @@ impl Lister {
         for kernel in listing.kernels {
             self.batcher.add_kernel(kernel);
             // The first kernel goes at once, to be drawn while the rest is read.
-            if self.batcher.kernel_count == 1 || self.batcher.batch.kernels.len() == BATCH_KERNELS {
+            if self.batcher.kernel_count == 1 || self.batcher.is_full() {
                 self.flush();
             }
         }

@@ -1,7 +1,8 @@
-//! Reading off the main thread. Each file has a worker of its own, so one that fails or is
-//! stopped takes no other file with it.
+//! Long work, off the main thread. Each file has a worker of its own, and so has a comparison, so
+//! one that fails or is stopped takes nothing else with it.
 
 mod batcher;
+mod comparer;
 mod file_source;
 mod handle;
 mod lister;
@@ -9,6 +10,8 @@ mod member;
 mod objects;
 pub mod protocol;
 mod serve;
+mod vocabulary;
 
 pub use handle::Handle;
 pub use serve::serve;
+pub use vocabulary::Vocabulary;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kernarg_core::names::Demangled;
-use kernarg_core::{CodeObject, Found, Kernel, Opened, Ruzstd, Unit};
+use kernarg_core::{CodeObject, Found, Kernel, Listing, Opened, Ruzstd, Unit};
 
 use super::member::Member;
 use super::protocol::{Badge, Report};
@@ -24,6 +24,8 @@ pub struct Objects {
     checked: usize,
     /// The units last in view and last checked: expanding a bundle again can take a second.
     kept: [Option<(Rc<Unit>, Opened)>; 2],
+    /// The kernels of the object last in view, by its place.
+    listing: Option<(usize, Rc<Listing>)>,
 }
 
 const IN_VIEW: usize = 0;
@@ -31,8 +33,7 @@ const CHECKED: usize = 1;
 
 impl Objects {
     pub fn metadata(&mut self, kernel: usize) -> Option<String> {
-        let (object, index) = self.holder_of(kernel)?;
-        let listing = object.kernels();
+        let (object, listing, index) = self.holder_of(kernel)?;
         let descriptor = object.descriptors(listing.kernels.get(index..=index)?).pop()?;
         Some(kernarg_render::metadata::of_kernel(
             &object.metadata(),
@@ -42,8 +43,8 @@ impl Objects {
     }
 
     pub fn examine(&mut self, kernel: usize) -> Option<Kernel> {
-        let (object, index) = self.holder_of(kernel)?;
-        let mut one = [object.kernels().kernels.into_iter().nth(index)?];
+        let (object, listing, index) = self.holder_of(kernel)?;
+        let mut one = [listing.kernels.get(index)?.clone()];
         object.examine(&mut one);
         let [mut kernel] = one;
         Demangled::new(&kernel.name).label(&mut kernel.layout);
@@ -68,12 +69,17 @@ impl Objects {
         true
     }
 
-    /// A kernel's code object, and its place there.
-    fn holder_of(&mut self, kernel: usize) -> Option<(CodeObject<'_>, usize)> {
+    /// A kernel's code object, that object's kernels, and its place among them.
+    fn holder_of(&mut self, kernel: usize) -> Option<(CodeObject<'_>, Rc<Listing>, usize)> {
         let after = self.places.partition_point(|place| place.first_kernel <= kernel);
         let place = after.checked_sub(1)?;
         let index = kernel - self.places[place].first_kernel;
-        Some((self.object(place, IN_VIEW)?, index))
+        let listing = match self.listing.take() {
+            Some((listed, listing)) if listed == place => listing,
+            _ => self.object(place, IN_VIEW)?.kernels().into(),
+        };
+        self.listing = Some((place, listing.clone()));
+        Some((self.object(place, IN_VIEW)?, listing, index))
     }
 
     fn object(&mut self, index: usize, slot: usize) -> Option<CodeObject<'_>> {

@@ -1,17 +1,28 @@
-//! What the page and a worker say to each other, once it has the compiled module and the file.
+//! What the page and a worker say to each other, once it has the compiled module.
 
 use std::rc::Rc;
 
 use kernarg_core::check::{self, Severity};
+use kernarg_core::diff::Class;
 use kernarg_core::names::Demangled;
 use kernarg_core::{Kernel, Layout, ObjectInfo, Problem};
 use serde::{Deserialize, Serialize};
 
-/// Each names a kernel by its number in the file.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
+    /// Of a kernel, by its number in the file.
     Metadata(usize),
     Examine(usize),
+    /// A part of one side of a comparison.
+    Take {
+        side: usize,
+        batch: Rc<Batch>,
+    },
+    /// With one file, only the first side was sent.
+    Compare {
+        is_one_file: bool,
+        targets: Option<[usize; 2]>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -25,7 +36,7 @@ pub enum Report {
         bytes: Vec<u8>,
     },
     /// The file is a comparison: before and after, and notes on it.
-    Sides(Box<[Batch; 2]>, Vec<String>),
+    Sides([Vec<Batch>; 2], Vec<String>),
     Metadata {
         kernel: usize,
         text: String,
@@ -40,16 +51,19 @@ pub enum Report {
         first: usize,
         badges: Vec<Badge>,
     },
+    Changes(Changes),
     /// The worker can do no more.
     Died(String),
 }
 
 /// What was found since the last batch. Libraries repeat names and layouts for each target, so each
 /// is sent once and then named by its number.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Batch {
     pub objects: Vec<Object>,
     pub names: Vec<Rc<Name>>,
+    /// The words that no earlier name has, in lower case.
+    pub words: Vec<String>,
     pub layouts: Vec<Rc<Layout>>,
     /// All else that is known of a kernel, as one with no name and no layout.
     pub rests: Vec<Rc<Kernel>>,
@@ -59,7 +73,7 @@ pub struct Batch {
     pub read_to: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Object {
     pub info: ObjectInfo,
     pub problem: Option<Problem>,
@@ -69,6 +83,10 @@ pub struct Object {
 pub struct Name {
     pub mangled: String,
     pub demangled: Demangled,
+    /// The number of each word of the demangled name, and last that of the mangled name.
+    pub words: Vec<usize>,
+    /// Of the demangled name without its parameters. It is the same in every file.
+    pub digest: u64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -97,8 +115,28 @@ impl Badge {
     }
 }
 
-impl Name {
-    pub fn new(mangled: &str) -> Self {
-        Self { mangled: mangled.into(), demangled: Demangled::new(mangled) }
-    }
+/// The kernels that differ between two files, or two targets.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct Changes {
+    pub summary: String,
+    pub topics: Vec<Topic>,
+    pub entries: Vec<Change>,
+}
+
+/// One change, and the kernels that have it.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct Topic {
+    pub class: Class,
+    pub title: String,
+    pub extent: String,
+    /// Indices into the entries. A target that came or went has none.
+    pub entries: Vec<usize>,
+}
+
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub kernels: [Option<usize>; 2],
+    /// The side whose kernel gives it its name.
+    pub named_side: usize,
+    pub message: String,
 }

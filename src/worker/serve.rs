@@ -10,25 +10,31 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::batcher::Batcher;
+use super::comparer::compare;
 use super::lister::Lister;
 use super::member::Member;
 use super::objects::Objects;
 use super::protocol::{Report, Request};
+use crate::browser;
+use crate::state::Catalog;
 
-const SLICE_MILLISECONDS: f64 = 80.0;
+const SLICE_MILLISECONDS: f64 = 100.0;
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
 pub fn send(report: &Report) {
+    browser::reserve_memory();
     let bytes = postcard::to_allocvec(report).expect_throw("a report can be encoded");
-    scope().post_message(&Uint8Array::from(&bytes[..])).expect_throw("bytes can be posted");
+    let buffer = Uint8Array::from(&bytes[..]).buffer();
+    let posted = scope().post_message_with_transfer(&buffer, &Array::of1(&buffer));
+    posted.expect_throw("bytes can be posted");
 }
 
 pub fn serve() {
     std::panic::set_hook(Box::new(|panic| send(&Report::Died(panic.to_string()))));
-    let mut objects = None;
+    let (mut objects, mut sides) = (None, Default::default());
     let on_message = Closure::<dyn FnMut(_)>::new(move |message: MessageEvent| {
         match message.data().dyn_into::<Array>() {
             Ok(upload) => {
@@ -36,8 +42,13 @@ pub fn serve() {
                 objects = open(Member::all(files.unchecked_ref(), is_folder));
             }
             Err(bytes) => {
+                browser::reserve_memory();
                 let request = postcard::from_bytes(&Uint8Array::new(&bytes).to_vec());
-                answer(request.expect_throw("the page sends requests"), objects.as_deref());
+                answer(
+                    request.expect_throw("the page sends requests"),
+                    objects.as_deref(),
+                    &mut sides,
+                );
             }
         }
     });
@@ -67,9 +78,9 @@ fn list_described(described: &Described) {
         _ => None,
     };
     if let Some(sides) = sides {
-        return send(&Report::Sides(sides.map(Batcher::whole).into(), described.notes()));
+        return send(&Report::Sides(sides.map(Batcher::whole), described.notes()));
     }
-    send(&Report::Batch(Batcher::whole(&objects)));
+    Batcher::whole(&objects).into_iter().for_each(|batch| send(&Report::Batch(batch)));
     send(&Report::Done(Ok(described.notes())));
 }
 
@@ -87,7 +98,7 @@ fn work(mut lister: Option<Box<Lister>>, objects: Rc<RefCell<Objects>>) {
     Timeout::new(0, move || work(lister, objects)).forget();
 }
 
-fn answer(request: Request, objects: Option<&RefCell<Objects>>) {
+fn answer(request: Request, objects: Option<&RefCell<Objects>>, sides: &mut [Catalog; 2]) {
     let objects = objects.map(RefCell::borrow_mut);
     match request {
         Request::Metadata(kernel) => {
@@ -102,6 +113,11 @@ fn answer(request: Request, objects: Option<&RefCell<Objects>>) {
             if let Some(found) = objects.and_then(|mut objects| objects.examine(kernel)) {
                 send(&Report::Examined { kernel, found: found.into() });
             }
+        }
+        Request::Take { side, batch } => sides[side].add(Rc::unwrap_or_clone(batch)),
+        Request::Compare { is_one_file, targets } => {
+            let catalogs = [&sides[0], &sides[usize::from(!is_one_file)]];
+            send(&Report::Changes(compare(catalogs, targets)));
         }
     }
 }

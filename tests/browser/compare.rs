@@ -49,6 +49,8 @@ fn two_libraries(browser: Browser) {
         eventually(|| kernels(&page), vec![name; drawn]);
     }
     page.wait_for_text(".pane.a", "Not in A");
+    page.paste(".changes input", "COM");
+    eventually(|| page.text("button.change"), "comes");
 }
 
 fn two_targets_or_kernels(browser: Browser) {

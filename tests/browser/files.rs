@@ -1,10 +1,12 @@
 //! Getting files in, good and bad.
 
 use std::fs;
+use std::io::{Seek, SeekFrom, Write};
 
 use crate::harness::diagram::Diagram;
 use crate::harness::inputs::{
-    GFX90A, GFX942, PADDED, PADDED_SIZE, bundle, code_object, damaged_object, fixture, kernel,
+    FIRST_ENTRY, GFX90A, GFX942, PADDED, PADDED_SIZE, bundle, bundle_header, code_object,
+    damaged_object, fixture, kernel,
 };
 use crate::harness::{Browser, Page};
 
@@ -14,6 +16,7 @@ in_both_browsers!(
     bad_second_file_keeps_the_first,
     errors_name_their_cause,
     damaged_object_hides_no_other,
+    offsets_past_4_gib,
     names_stay_text,
 );
 
@@ -83,6 +86,33 @@ fn damaged_object_hides_no_other(browser: Browser) {
     page.screenshot("damaged");
     page.click_nth("[role=option]", 1);
     page.wait_for_kernel("after");
+}
+
+fn offsets_past_4_gib(browser: Browser) {
+    let [near, far] =
+        [("near", 4), ("far", 12)].map(|(name, size)| code_object(GFX942, [kernel(name, size)]));
+    // Cut to 32 bits, the second offset would be the first.
+    let entries = [
+        (GFX942, FIRST_ENTRY, &near[..]),
+        (GFX942, FIRST_ENTRY + (1 << 32), &far),
+        (GFX90A, 5_000_000_000, &damaged_object(GFX90A)),
+    ];
+    let page = Page::open(browser);
+    let path = page.file("sparse.hipfb", &bundle_header(&entries));
+    let mut file = fs::File::options().write(true).open(&path).unwrap();
+    for (_, offset, object) in entries {
+        file.seek(SeekFrom::Start(offset)).unwrap();
+        file.write_all(object).unwrap();
+    }
+    page.upload(&[path]);
+    page.wait_for_kernel("near");
+    // The object is under 200 bytes, and its metadata starts at 140.
+    page.wait_for_text(".problems", "at byte 50000001");
+    page.click_nth("[role=option]", 1);
+    page.wait_for_kernel("far");
+    Diagram::shown(&page).assert_draws(12, &[(0, 12, "by_value")]);
+    page.click("button.raw-toggle");
+    page.wait_for_text("pre.raw", "far.kd");
 }
 
 fn names_stay_text(browser: Browser) {

@@ -13,6 +13,7 @@ in_both_browsers!(
     back_returns,
     damage_is_named_and_never_drawn,
     mangled_links_open,
+    a_link_replaces_only_a_link,
     names_stay_text,
     exports,
     a_device_report_is_the_senders_word,
@@ -52,6 +53,26 @@ fn open_in_the_other_browser(browser: Browser) {
     other.open_afresh(fragment(&comparison));
     let selected = || other.each::<String>("svg[data-kernel] .selected", "e.dataset.offset");
     eventually(selected, ["80", "136"]);
+}
+
+fn a_link_replaces_only_a_link(browser: Browser) {
+    let page = padded(browser);
+    let link = page.address();
+    page.reload();
+    page.paste("textarea.source", "void planned(long n)");
+    page.click(".plan-foot button");
+    page.wait_for_kernel("planned");
+    page.paste_on_page(
+        "@@ -1,5 +1,5 @@\n   - .args:\n       - .offset: 0\n-        .size: 4\n+        .size: 8\n         \
+         .value_kind: by_value\n     .name: patched\n",
+    );
+    page.find(".verdict");
+    for _ in 0..2 {
+        page.paste_on_page(&link);
+        page.wait_for_kernel("k");
+    }
+    let files = page.each::<String>("select.file option", "e.textContent");
+    assert_eq!(files, ["Planned signature", "Pasted text, before", "Pasted text, after", "Link"]);
 }
 
 fn back_returns(browser: Browser) {

@@ -6,7 +6,13 @@ use crate::harness::diagram::Diagram;
 use crate::harness::inputs::{GFX90A, GFX942, bundle, code_object, kernel};
 use crate::harness::{Browser, NARROW, Page, eventually};
 
-in_both_browsers!(filter, target_picker, hundred_thousand_kernels, opens_on_demand_when_narrow);
+in_both_browsers!(
+    filter,
+    sorting,
+    target_picker,
+    hundred_thousand_kernels,
+    opens_on_demand_when_narrow
+);
 
 const OPTION: &str = "[role=option]";
 
@@ -19,14 +25,38 @@ fn open_three(page: &Page) {
 fn filter(browser: Browser) {
     let page = Page::open(browser);
     open_three(&page);
-    for (text, matches) in [("reduce", 2), ("absent", 0), ("", 3), ("_Z6", 1), ("", 3), ("rows", 1)]
-    {
+    for (text, matches) in [
+        ("reduce", 2),
+        ("absent", 0),
+        ("", 3),
+        ("_Z6", 1),
+        ("", 3),
+        ("E(iNt z6", 1),
+        ("int rows", 0),
+        ("rows", 1),
+    ] {
         page.filter(text);
         eventually(|| page.count(OPTION), matches);
     }
     page.click(OPTION);
     page.wait_for_kernel("reduce_rows");
     Diagram::shown(&page).assert_draws(12, &[(0, 12, "by_value")]);
+}
+
+fn sorting(browser: Browser) {
+    let page = Page::open(browser);
+    let kernels = [("pear", 8), ("_Z5applei", 4), ("Quince", 12), ("fig", 8)];
+    let object = code_object(GFX942, kernels.map(|(name, size)| kernel(name, size)));
+    page.upload(&[page.file("fruit.co", &object)]);
+    page.wait_for_kernel("pear");
+    for (sort, order) in [
+        ("name", ["apple", "fig", "pear", "Quince"]),
+        ("size", ["Quince", "pear", "fig", "apple"]),
+        ("file order", ["pear", "apple", "Quince", "fig"]),
+    ] {
+        page.choose("select.sort", sort);
+        eventually(|| page.each::<String>("[role=option] b", "e.textContent"), order);
+    }
 }
 
 fn target_picker(browser: Browser) {

@@ -35,3 +35,4 @@ mod privacy;
 mod reports;
 mod selection;
 mod views;
+mod workers;

@@ -2,6 +2,24 @@
 
 use alloc::{borrow::Cow, string::String};
 
+/// UTF-8, or what a byte order mark says, so it takes the UTF-16 that PowerShell writes.
+///
+/// This is `encoding_rs::UTF_8.decode`, which would bring the page 130 KB of East Asian tables.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).into(),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).into(),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    }
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let (pairs, odd) = bytes.as_chunks();
+    let characters = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
+    let characters = characters.chain(odd.iter().map(|_| None));
+    characters.map(|found| found.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
 /// The cleaned lines of `text`, numbered from 1. Markdown fences are left out.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
     let ended =

@@ -27,11 +27,11 @@ impl Described {
             limits::SAVED_SIZE.check(size).map_err(|cause| cause.to_string())?;
             return Ok(Some(Self::Saved(saved::read(&source.read(0, size as usize)?)?)));
         }
-        if size > limits::LINK_TEXT.max || encoding_rs::UTF_8.decode(&head).0.contains('\0') {
+        if size > limits::LINK_TEXT.max || kernarg_core::text::decode(&head).contains('\0') {
             return Ok(None);
         }
         let bytes = source.read(0, size as usize)?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let text = kernarg_core::text::decode(&bytes);
         if let Some(patch) = Patch::read(&text)? {
             return Ok(Some(Self::Diff(patch)));
         }

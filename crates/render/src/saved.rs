@@ -25,7 +25,7 @@ pub struct SavedObject {
 
 /// Whether a file that starts with `head`, a kilobyte or so, is meant as such a document.
 pub fn is_saved(head: &[u8]) -> bool {
-    let text = encoding_rs::UTF_8.decode(head).0;
+    let text = kernarg_core::text::decode(head);
     let has_key = ["\"schema\"", "\"code_objects\""].iter().any(|key| text.contains(key));
     // A line before it, such as a comment, gets the parser's message.
     has_key && kernarg_core::text::lines(&text).any(|(_, line)| line.trim_start().starts_with('{'))
@@ -34,7 +34,7 @@ pub fn is_saved(head: &[u8]) -> bool {
 /// The error is a sentence with a next step.
 pub fn read(bytes: &[u8]) -> Result<Vec<SavedObject>, String> {
     limits::SAVED_SIZE.check(bytes.len() as u64).map_err(|cause| cause.to_string())?;
-    let mut text = encoding_rs::UTF_8.decode(bytes).0;
+    let mut text = kernarg_core::text::decode(bytes);
     if !(text.trim_start().starts_with('{') && text.trim_end().ends_with('}')) {
         let lines: Vec<_> = kernarg_core::text::lines(&text).map(|(_, line)| line).collect();
         text = lines.join("\n").into();

@@ -1,11 +1,12 @@
 use std::rc::Rc;
 
 use kernarg_render::plain::{fit, fit_middle, thousands};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::state::{Changes, CompareAction};
+use crate::browser;
+use crate::state::{CompareAction, FileRef};
 use crate::view::icon::{self, icon};
+use crate::worker::protocol::{Change, Changes};
 
 const FIRST_KERNELS: usize = 4;
 const PAGE: usize = 100;
@@ -13,31 +14,32 @@ const PAGE: usize = 100;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub changes: Rc<Changes>,
+    pub files: [FileRef; 2],
     pub chosen: Option<usize>,
     pub act: Callback<CompareAction>,
 }
 
 #[component]
-pub fn ChangeList(Props { changes, chosen, act }: &Props) -> Html {
+pub fn ChangeList(Props { changes, files, chosen, act }: &Props) -> Html {
     let (filter, shown) = (use_state(String::new), use_state(|| PAGE));
-    let wanted = filter.to_lowercase();
+    let catalogs = files.each_ref().map(|file| file.catalog.borrow());
+    let matching = catalogs.each_ref().map(|catalog| catalog.names_matching(&filter));
     let is_wanted = |&entry: &usize| {
-        wanted.is_empty() || changes.report.entries[entry].kernel.to_lowercase().contains(&wanted)
+        let Change { kernels, named_side: side, .. } = changes.entries[entry];
+        kernels[side].is_some_and(|kernel| matching[side][catalogs[side].kernels[kernel].name])
     };
     let topics: Vec<_> = (changes.topics.iter().enumerate())
         .map(|(index, topic)| {
             (index, Vec::from_iter(topic.entries.iter().copied().filter(is_wanted)))
         })
-        .filter(|(_, entries)| wanted.is_empty() || !entries.is_empty())
+        .filter(|(_, entries)| filter.is_empty() || !entries.is_empty())
         .collect();
     let more = more(topics.len(), &shown);
     let setter = filter.setter();
-    let oninput = move |event: InputEvent| {
-        setter.set(event.target_unchecked_into::<HtmlInputElement>().value())
-    };
+    let oninput = move |event| setter.set(browser::typed(event));
     html! {
         <nav class="kernel-list changes" aria-label="Changes">
-            <p class="summary">{ changes.report.summary() }</p>
+            <p class="summary">{ &changes.summary }</p>
             if !changes.topics.is_empty() {
                 <label class="search">
                     { icon(icon::SEARCH) }
@@ -47,7 +49,8 @@ pub fn ChangeList(Props { changes, chosen, act }: &Props) -> Html {
             }
             <div class="kernel-scroll">
                 for (topic, entries) in topics.into_iter().take(*shown) {
-                    <TopicView key={topic} {changes} {topic} {entries} chosen={*chosen} {act} />
+                    <TopicView key={topic} {changes} files={files.clone()} {topic} {entries}
+                        chosen={*chosen} {act} />
                 }
                 { more }
             </div>
@@ -67,6 +70,7 @@ fn more(total: usize, shown: &UseStateHandle<usize>) -> Option<Html> {
 #[derive(PartialEq, Properties)]
 struct TopicProps {
     changes: Rc<Changes>,
+    files: [FileRef; 2],
     topic: usize,
     entries: Vec<usize>,
     chosen: Option<usize>,
@@ -74,26 +78,28 @@ struct TopicProps {
 }
 
 #[component]
-fn TopicView(TopicProps { changes, topic, entries, chosen, act }: &TopicProps) -> Html {
+fn TopicView(TopicProps { changes, files, topic, entries, chosen, act }: &TopicProps) -> Html {
     let (topic, shown) = (&changes.topics[*topic], use_state(|| FIRST_KERNELS));
     let row = |&index: &usize| {
-        let entry = &changes.report.entries[index];
-        html! {
+        let Change { kernels, named_side, message } = &changes.entries[index];
+        let catalog = files[*named_side].catalog.borrow();
+        let name = &catalog.names[catalog.kernels[kernels[*named_side]?].name].demangled.name;
+        Some(html! {
             <button type="button" class="change" aria-current={(*chosen == Some(index)).to_string()}
-                title={format!("{}\n{}", fit(&entry.kernel, 600), entry.message)}
+                title={format!("{}\n{message}", fit(name, 600))}
                 onclick={act.reform(move |_| CompareAction::Entry(index))}>
-                { fit_middle(&entry.kernel, 66) }
+                { fit_middle(name, 66) }
             </button>
-        }
+        })
     };
     html! {
         <div class="topic">
             <p>
                 <span class={classes!("badge", topic.class.name())}>{ topic.class.name() }</span>
-                { fit(&topic.title, 400) }
+                { &topic.title }
             </p>
             if !entries.is_empty() { <p class="extent">{ &topic.extent }</p> }
-            { for entries.iter().take(*shown).map(row) }
+            { for entries.iter().take(*shown).filter_map(row) }
             { more(entries.len(), &shown) }
         </div>
     }

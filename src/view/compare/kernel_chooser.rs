@@ -4,6 +4,7 @@ use kernarg_render::plain::{fit_middle, thousands};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::browser;
 use crate::state::FileRef;
 use crate::view::icon::{self, icon};
 use crate::view::kernel_row::kernel_row;
@@ -37,9 +38,7 @@ pub fn KernelChooser(Props { file, target, on_choose }: &Props) -> Html {
         }
     };
     let setter = filter.setter();
-    let oninput = move |event: InputEvent| {
-        setter.set(event.target_unchecked_into::<HtmlInputElement>().value())
-    };
+    let oninput = move |event| setter.set(browser::typed(event));
     html! {
         <>
             <label class="search">

@@ -9,7 +9,7 @@ mod table;
 use yew::prelude::*;
 
 use super::notices;
-use crate::state::{Action, Comparing, State};
+use crate::state::{Action, Comparing, Origin, State};
 use change_list::ChangeList;
 use pair::Pair;
 pub use pickers::files;
@@ -18,15 +18,21 @@ pub fn compare(state: &State, comparing: Comparing, act: &Callback<Action>) -> H
     let act = act.reform(Action::Compare);
     let mut files: Vec<_> =
         comparing.panes.iter().filter_map(|pane| state.file(pane.file)).collect();
-    files.dedup_by(|a, b| a.id == b.id || a.is_link && b.is_link);
+    let both = <[_; 2]>::try_from(&files[..]).ok().map(|files| files.map(Clone::clone));
+    // The two sides of a link or a diff have the same notes.
+    files.dedup_by(|a, b| a.id == b.id || a.origin == b.origin && a.origin != Origin::File);
     let notices: Html = files.into_iter().map(notices::problems).collect();
     let subjects = comparing.panes.map(|pane| state.subject_in(pane));
     let pickers = [0, 1].map(|side| pickers::of_pane(state, side, comparing.panes[side], &act));
-    let is_open = state.list_is_open && state.changes.is_some();
+    let is_open = state.list_is_open && state.lists_changes();
     html! {
         <div class={classes!("workspace", is_open.then_some("list-open"))}>
-            if let Some(changes) = state.changes.clone() {
-                <ChangeList {changes} chosen={comparing.entry} act={&act} />
+            if let Some((changes, files)) = state.changes().cloned().zip(both) {
+                <ChangeList {changes} {files} chosen={comparing.entry} act={&act} />
+            } else if state.lists_changes() {
+                <nav class="kernel-list changes" aria-label="Changes" aria-busy="true">
+                    <p class="summary">{ "Comparing every kernel…" }</p>
+                </nav>
             }
             <Pair {subjects} {pickers} {notices} link={state.link()} selected={comparing.selected}
                 {act} />

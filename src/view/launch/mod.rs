@@ -4,10 +4,10 @@ mod form;
 
 use kernarg_core::launch::{self, Geometry, Packed};
 use kernarg_core::{Arg, Layout};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::value_table::value_table;
+use crate::browser;
 use crate::state::Subject;
 pub use form::Form;
 use form::Input;
@@ -25,10 +25,7 @@ pub fn LaunchPanel(props: &Props) -> Html {
     let kernel = props.subject.kernel();
     let input = |&input: &Input| {
         let form = props.form.clone();
-        let oninput = move |event: InputEvent| {
-            let text = event.target_unchecked_into::<HtmlInputElement>().value();
-            form.set(Form::clone(&form).with(input, text));
-        };
+        let oninput = move |event| form.set(Form::clone(&form).with(input, browser::typed(event)));
         html! {
             <label>
                 { input.title() }

@@ -88,19 +88,27 @@ fn with_note(processor: Processor, metadata: &[u8]) -> Vec<u8> {
     .concat()
 }
 
+pub const FIRST_ENTRY: u64 = 4096;
+
 pub fn bundle(entries: &[(Processor, Vec<u8>)]) -> Vec<u8> {
-    const FIRST_ENTRY: usize = 4096;
-    let mut header = b"__CLANG_OFFLOAD_BUNDLE__".to_vec();
-    header.extend((entries.len() as u64).to_le_bytes());
-    let mut body = Vec::new();
+    let (mut table, mut body) = (Vec::new(), Vec::new());
     for (processor, object) in entries {
-        let id = format!("hipv4-amdgcn-amd-amdhsa--{}", processor.0);
-        for number in [FIRST_ENTRY + body.len(), object.len(), id.len()] {
-            header.extend((number as u64).to_le_bytes());
-        }
-        header.extend(id.bytes());
+        table.push((*processor, FIRST_ENTRY + body.len() as u64, &object[..]));
         body.extend(object);
     }
-    header.resize(FIRST_ENTRY, 0);
-    [header, body].concat()
+    [bundle_header(&table), body].concat()
+}
+
+/// For code objects at these offsets.
+pub fn bundle_header(entries: &[(Processor, u64, &[u8])]) -> Vec<u8> {
+    let mut header = b"__CLANG_OFFLOAD_BUNDLE__".to_vec();
+    header.extend((entries.len() as u64).to_le_bytes());
+    for (processor, offset, object) in entries {
+        let id = format!("hipv4-amdgcn-amd-amdhsa--{}", processor.0);
+        header
+            .extend([*offset, object.len() as u64, id.len() as u64].map(u64::to_le_bytes).concat());
+        header.extend(id.bytes());
+    }
+    header.resize(FIRST_ENTRY as usize, 0);
+    header
 }

@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 
 pub use driver::Browser;
 pub use page::{NARROW, Page, WIDE};
+#[allow(unused_imports, reason = "the benchmark uses it")]
+pub use server::site;
 
 /// Only ends a test that would hang, so it allows for a busy machine.
 const PATIENCE: Duration = Duration::from_secs(60);

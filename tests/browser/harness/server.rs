@@ -35,27 +35,41 @@ static SITE: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| {
     Ok(dist)
 });
 
+pub fn site() -> &'static Path {
+    SITE.as_ref().unwrap_or_else(|error| panic!("{error}"))
+}
+
 pub struct Server {
     address: SocketAddr,
     requests: Arc<Mutex<Vec<String>>>,
+    for_worker: Arc<Mutex<String>>,
     /// Serves until it is dropped.
     _runtime: Runtime,
 }
 
 impl Server {
     pub fn start() -> Self {
-        let site = SITE.as_ref().unwrap_or_else(|error| panic!("{error}"));
+        let site = site();
         assert!(site.join("index.html").is_file(), "no index.html in {}", site.display());
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_io().build().unwrap();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let (address, requests) = (listener.local_addr().unwrap(), Arc::<Mutex<Vec<_>>>::default());
-        let log = requests.clone();
+        let for_worker = Arc::<Mutex<String>>::default();
+        let (log, addition) = (requests.clone(), for_worker.clone());
         let service = service_fn(move |request: Request<_>| {
             log.lock().unwrap().push(request.uri().to_string());
             ready(match content(site, request.uri().path()) {
-                Some((bytes, kind)) => Response::builder()
-                    .header("Content-Type", kind)
-                    .body(Full::<Bytes>::from(bytes)),
+                Some((mut bytes, kind)) => {
+                    // The page imports its script for itself, and fetches it for its workers.
+                    let is_fetch =
+                        request.headers().get("Sec-Fetch-Dest").is_some_and(|it| it == "empty");
+                    if is_fetch && request.uri().path().ends_with(".js") {
+                        bytes.extend(addition.lock().unwrap().bytes());
+                    }
+                    Response::builder()
+                        .header("Content-Type", kind)
+                        .body(Full::<Bytes>::from(bytes))
+                }
                 None => Response::builder().status(404).body(Full::default()),
             })
         });
@@ -65,7 +79,12 @@ impl Server {
                 tokio::spawn(http1::Builder::new().serve_connection(stream, service.clone()));
             }
         });
-        Self { address, requests, _runtime: runtime }
+        Self { address, requests, for_worker, _runtime: runtime }
+    }
+
+    /// From the next load of the page on, each worker runs this before it starts.
+    pub fn add_to_worker(&self, script: &str) {
+        *self.for_worker.lock().unwrap() = format!("\n{{ {script} }}");
     }
 
     pub fn url(&self, path: &str) -> String {

@@ -154,10 +154,8 @@ impl Opened {
 
 /// The modules of assembly text, or what the text is instead. Binary data has no modules.
 fn read_text(file: Window) -> Result<Result<Vec<Module>, Payload>, Problem> {
-    // This follows a byte order mark, so it takes the UTF-16 that PowerShell writes.
-    let decode = |window: Window| {
-        window.bytes().map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-    };
+    let decode =
+        |window: Window| window.bytes().map(|bytes| crate::text::decode(&bytes).into_owned());
     if assembly::is_binary(&decode(file.take(4096))?) {
         return Ok(Ok(Vec::new()));
     }

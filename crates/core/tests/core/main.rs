@@ -19,4 +19,5 @@ mod projection;
 mod reading;
 mod samples;
 mod support;
+mod text;
 mod versions;

@@ -42,7 +42,7 @@ struct Row {
 
 pub fn read_dump(bytes: &[u8]) -> Result<Capture, Error> {
     limits::DUMP_TEXT.check(bytes.len() as u64)?;
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = crate::text::decode(bytes);
     if !is_text(&text) {
         return read_raw(bytes);
     }

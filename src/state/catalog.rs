@@ -91,6 +91,14 @@ impl Catalog {
     }
 
     pub fn add(&mut self, mut batch: Batch) {
+        self.add_kernels(&batch);
+        self.search.add(&self.names, std::mem::take(&mut batch.words));
+        self.paddings.extend(batch.layouts.iter().map(|layout| layout.usage().padding_bytes));
+        self.batches.push(batch.into());
+    }
+
+    /// Enough to compare them, but not to list them.
+    pub fn add_kernels(&mut self, batch: &Batch) {
         for object in &batch.objects {
             let target =
                 self.targets.entry(object.info.target.clone().unwrap_or_else(|| "unknown".into()));
@@ -100,15 +108,12 @@ impl Catalog {
         for kernel in &batch.kernels {
             self.targets[self.object_targets[kernel.object]] += 1;
         }
-        self.search.words.extend(std::mem::take(&mut batch.words));
-        self.paddings.extend(batch.layouts.iter().map(|layout| layout.usage().padding_bytes));
         self.objects.extend_from_slice(&batch.objects);
         self.names.extend_from_slice(&batch.names);
         self.layouts.extend_from_slice(&batch.layouts);
         self.badges.extend_from_slice(&batch.badges);
         self.rests.extend_from_slice(&batch.rests);
         self.kernels.extend_from_slice(&batch.kernels);
-        self.batches.push(batch.into());
     }
 
     /// How many kernels one target has, or all.
@@ -140,7 +145,7 @@ impl Catalog {
     }
 
     pub fn name_ranks(&self) -> Vec<u32> {
-        self.search.ranks(&self.names)
+        self.search.ranks()
     }
 
     pub fn shares_a_name(&self, other: &Self) -> bool {

@@ -8,17 +8,35 @@ use memchr::memmem::Finder;
 
 use crate::worker::protocol::Name;
 
-/// Names are only ever added, so an answer is kept and then extended.
 #[derive(Default)]
 pub struct Search {
     /// In lower case, by the numbers that [`Name::words`] uses.
-    pub words: Vec<String>,
-    /// The last filter, and for each name whether it matched.
+    words: Vec<String>,
+    /// The last filter, and for each name whether it matched. Later names extend it.
     matched: RefCell<(String, Vec<bool>)>,
-    alphabetical: RefCell<Vec<usize>>,
+    /// The number of each name, in the order of the alphabet.
+    alphabetical: Vec<usize>,
 }
 
 impl Search {
+    /// Takes in the names that are new, with their words. Sorting all at once would freeze the page.
+    pub fn add(&mut self, names: &[Rc<Name>], words: Vec<String>) {
+        self.words.extend(words);
+        let order =
+            |a: usize, b: usize| self.compare(&names[a].words, &names[b].words).then(a.cmp(&b));
+        let mut new: Vec<_> = (self.alphabetical.len()..names.len()).collect();
+        new.sort_unstable_by(|&a, &b| order(a, b));
+        let (mut merged, mut rest) = (Vec::with_capacity(names.len()), &self.alphabetical[..]);
+        for name in new {
+            let before;
+            (before, rest) = rest.split_at(rest.partition_point(|&old| order(old, name).is_lt()));
+            merged.extend_from_slice(before);
+            merged.push(name);
+        }
+        merged.extend_from_slice(rest);
+        self.alphabetical = merged;
+    }
+
     /// For each name, whether every word of `filter` is in it, mangled or demangled, in any case.
     pub fn matching(&self, names: &[Rc<Name>], filter: &str) -> Ref<'_, [bool]> {
         let is_known =
@@ -49,15 +67,9 @@ impl Search {
     }
 
     /// For each name, its place in the alphabet.
-    pub fn ranks(&self, names: &[Rc<Name>]) -> Vec<u32> {
-        let mut order = self.alphabetical.borrow_mut();
-        let known = order.len();
-        if known < names.len() {
-            order.extend(known..names.len());
-            order.sort_by(|&a, &b| self.compare(&names[a].words, &names[b].words));
-        }
-        let mut ranks = vec![0; names.len()];
-        order.iter().zip(0..).for_each(|(&name, rank)| ranks[name] = rank);
+    pub fn ranks(&self) -> Vec<u32> {
+        let mut ranks = vec![0; self.alphabetical.len()];
+        self.alphabetical.iter().zip(0..).for_each(|(&name, rank)| ranks[name] = rank);
         ranks
     }
 

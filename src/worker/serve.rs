@@ -114,7 +114,7 @@ fn answer(request: Request, objects: Option<&RefCell<Objects>>, sides: &mut [Cat
                 send(&Report::Examined { kernel, found: found.into() });
             }
         }
-        Request::Take { side, batch } => sides[side].add(Rc::unwrap_or_clone(batch)),
+        Request::Take { side, batch } => sides[side].add_kernels(&batch),
         Request::Compare { is_one_file, targets } => {
             let catalogs = [&sides[0], &sides[usize::from(!is_one_file)]];
             send(&Report::Changes(compare(catalogs, targets)));

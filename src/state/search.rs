@@ -19,7 +19,7 @@ pub struct Search {
 }
 
 impl Search {
-    /// Takes in the names that are new, with their words. Sorting all at once would freeze the page.
+    /// Takes in the new names and their words. Sorting all at once would freeze the page.
     pub fn add(&mut self, names: &[Rc<Name>], words: Vec<String>) {
         self.words.extend(words);
         let order =

@@ -118,6 +118,7 @@ pub fn KernelList(props: &Props) -> Html {
     let active = selected
         .filter(|_| selected_top.is_some_and(|top| wanted.contains(&top) && top + ROW < wanted.end))
         .map(row_id);
+    let elsewhere = listed.in_other_targets();
     let has_matches = listed.sections.iter().any(|section| !section.kernels.is_empty());
     html! {
         <nav class="kernel-list" aria-label="Kernels">
@@ -125,7 +126,8 @@ pub fn KernelList(props: &Props) -> Html {
                 { icon(icon::SEARCH) }
                 <input ref={filter} class="filter" type="text" aria-label="Filter kernels"
                     spellcheck="false" autocomplete="off"
-                    placeholder={format!("Filter {}", count(listed.unfiltered(), "kernel"))} value={&props.filter}
+                    placeholder={format!("Filter {}", count(listed.unfiltered(), "kernel"))}
+                    value={&props.filter}
                     oninput={act.reform(|event| Action::Filter(browser::typed(event)))}
                     onkeydown={on_key(act, *selected, false)} />
                 <kbd>{ "/" }</kbd>
@@ -133,9 +135,9 @@ pub fn KernelList(props: &Props) -> Html {
             if !has_matches && listed.unfiltered() > 0 {
                 <p class="no-match" role="status">
                     { "No kernel matches. " }
-                    if listed.in_other_targets() > 0 {
+                    if elsewhere > 0 {
                         <button type="button" class="link" onclick={act.reform(|_| Action::ChooseTarget(None))}>
-                            { format!("Show {} in other targets", thousands(listed.in_other_targets())) }
+                            { format!("Show {} in other targets", thousands(elsewhere)) }
                         </button>
                     }
                 </p>

@@ -62,10 +62,16 @@ fn a_link_replaces_only_a_link(browser: Browser) {
     page.paste("textarea.source", "void planned(long n)");
     page.click(".plan-foot button");
     page.wait_for_kernel("planned");
-    page.paste_on_page(
-        "@@ -1,5 +1,5 @@\n   - .args:\n       - .offset: 0\n-        .size: 4\n+        .size: 8\n         \
-         .value_kind: by_value\n     .name: patched\n",
-    );
+    let diff = [
+        "@@ -1,5 +1,5 @@",
+        "   - .args:",
+        "       - .offset: 0",
+        "-        .size: 4",
+        "+        .size: 8",
+        "         .value_kind: by_value",
+        "     .name: patched\n",
+    ];
+    page.paste_on_page(&diff.join("\n"));
     page.find(".verdict");
     for _ in 0..2 {
         page.paste_on_page(&link);

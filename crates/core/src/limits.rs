@@ -27,6 +27,11 @@ impl Limit {
 pub const SEGMENT_SIZE: Limit = Limit { max: 16 << 20, counts: "bytes in a kernarg segment" };
 pub const ARGUMENTS: Limit = Limit { max: 16_384, counts: "arguments in a kernel" };
 pub const NAME_LENGTH: Limit = Limit { max: 1 << 20, counts: "bytes in a name" };
+/// A longer one is unknown, since it is printed with every kernel.
+pub const TARGET_LENGTH: Limit = Limit { max: 256, counts: "bytes in a target" };
+/// Further ones are only counted.
+pub const FINDINGS: Limit = Limit { max: 256, counts: "findings of one kind in a kernel" };
+pub const QUOTED_NAME: Limit = Limit { max: 256, counts: "bytes of a field's name in a finding" };
 pub const METADATA_NESTING: Limit = Limit { max: 64, counts: "levels of nesting in metadata" };
 pub const CONTAINER_NESTING: Limit = Limit { max: 8, counts: "levels of nested containers" };
 pub const BUNDLE_ENTRIES: Limit = Limit { max: 65_536, counts: "entries in a bundle" };
@@ -65,6 +70,10 @@ pub const DEBUG_SECTION: Limit = Limit { max: 512 << 20, counts: "bytes in a deb
 pub const DEBUG_EXPANSION: Limit =
     Limit { max: 64, counts: "bytes of a debug section for each byte of a code object" };
 pub const DEBUG_NESTING: Limit = Limit { max: 64, counts: "levels of nesting in a debug type" };
+/// A step is an entry, an attribute or a byte of text. Large debug info gets 16 more for each byte.
+pub const DEBUG_STEPS: Limit = Limit { max: 32 << 20, counts: "steps through debug info" };
+pub const DEBUG_STEPS_PER_BYTE: Limit =
+    Limit { max: 16_384, counts: "steps for each byte of debug info" };
 pub const MEMBERS: Limit = Limit { max: 4096, counts: "members of structs in a kernel" };
 pub const TEXT_SIZE: Limit = Limit { max: 512 << 20, counts: "bytes of assembly text" };
 pub const STREAM_SIZE: Limit = Limit { max: 2 << 30, counts: "bytes from a pipe" };
@@ -85,8 +94,10 @@ pub const HOSTCALL_MESSAGE: Limit = Limit { max: 1 << 20, counts: "bytes in a ho
 pub const HOSTCALL_UNFINISHED: Limit =
     Limit { max: 512 << 20, counts: "bytes in unfinished hostcall messages" };
 
-/// Past either of these a name is shown mangled. Substitutions let a short name expand exponentially.
+/// Past any of these a name is shown mangled. Substitutions let a name expand exponentially.
 pub const DEMANGLED_LENGTH: Limit = Limit { max: 256 << 10, counts: "bytes in a demangled name" };
+pub const DEMANGLED_EXPANSION: Limit =
+    Limit { max: 256, counts: "demangled bytes for each byte of a name" };
 pub const DEMANGLED_NESTING: Limit =
     Limit { max: 256, counts: "levels of nesting in a mangled name" };
 

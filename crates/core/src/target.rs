@@ -53,6 +53,7 @@ pub(crate) fn with_features(mut target: String, e_flags: u32, version: u8) -> St
 /// The target in a triple or bundle id. v3's `gfx906+xnack+sram-ecc` is put in today's spelling.
 pub(crate) fn in_triple(triple: &str) -> Option<String> {
     let id = &triple[triple.find("gfx")?..];
+    crate::limits::TARGET_LENGTH.check(id.len() as u64).ok()?;
     if id.contains(':') {
         return Some(id.into());
     }

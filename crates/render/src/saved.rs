@@ -154,6 +154,12 @@ struct ArgJson {
 
 impl ObjectJson {
     fn restore(self, place: usize) -> Result<SavedObject, String> {
+        let length = |text: &Option<String>| text.as_ref().map_or(0, |text| text.len() as u64);
+        let names = length(&self.member).max(length(&self.bundle_id));
+        // A member's name is a path through each container.
+        let names = limits::PATH_LENGTH.check(names / limits::CONTAINER_NESTING.max);
+        let checked = limits::TARGET_LENGTH.check(length(&self.target)).and(names);
+        checked.map_err(|cause| format!("code object {place} is {cause}. {SAVE_AGAIN}"))?;
         let kernels = self.kernels.into_iter().map(|kernel| kernel.restore(self.version));
         let kernels = kernels.collect::<Result<_, _>>()?;
         let mut info = ObjectInfo::default();

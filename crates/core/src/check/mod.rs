@@ -13,7 +13,7 @@ use alloc::string::{String, ToString};
 use alloc::{format, vec::Vec};
 use core::ops::Range;
 
-use crate::{Arg, Cause, Kernel, Layout, Problem};
+use crate::{Arg, Cause, Kernel, Layout, Problem, limits};
 pub use code::{Code, Severity};
 pub use descriptor::Conflicts;
 pub use order::{Reordering, reordering};
@@ -84,7 +84,19 @@ pub fn findings(kernel: &Kernel) -> Vec<Finding> {
     found.extend(order::padding(layout));
     found.extend(implicit::needs_hostcall(layout));
     found.extend(loads::shared_slot(kernel));
-    found
+    if found.len() as u64 > limits::FINDINGS.max { within_limit(&found) } else { found }
+}
+
+fn within_limit(found: &[Finding]) -> Vec<Finding> {
+    let mut kept = Vec::new();
+    for same in found.chunk_by(|a, b| a.code == b.code) {
+        let (first, rest) = same.split_at(same.len().min(limits::FINDINGS.max as usize));
+        kept.extend_from_slice(first);
+        if let Some(last) = kept.last_mut().filter(|_| !rest.is_empty()) {
+            last.message += &format!(" {} more are {}.", rest.len(), limits::FINDINGS.exceeded());
+        }
+    }
+    kept
 }
 
 /// A field as a sentence calls it: by its name, its implicit kind or its place.
@@ -95,11 +107,13 @@ fn field_name(layout: &Layout, index: usize) -> String {
 
 /// `place` counts explicit arguments.
 pub(crate) fn name_at(arg: &Arg, place: usize) -> String {
-    match &arg.name {
-        _ if arg.kind.is_implicit() => arg.kind.name().into(),
-        Some(name) => name.clone(),
-        None => format!("arg{place}"),
-    }
+    let name = match &arg.name {
+        _ if arg.kind.is_implicit() => arg.kind.name(),
+        Some(name) => name,
+        None => return format!("arg{place}"),
+    };
+    let end = name.floor_char_boundary(limits::QUOTED_NAME.max as usize);
+    if end < name.len() { format!("{}…", &name[..end]) } else { name.into() }
 }
 
 /// `byte 4`, `bytes 4–7`.

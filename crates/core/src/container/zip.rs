@@ -67,7 +67,9 @@ pub(super) fn members(file: Window) -> Result<Vec<Member>, Problem> {
     let mut unclaimed = Some(file.size);
     for entry in archive.entries() {
         let entry = entry.map_err(explain)?;
-        let name = String::from_utf8_lossy(entry.read_path(&mut name).map_err(explain)?).into();
+        let name = entry.read_path(&mut name).map_err(explain)?;
+        limits::PATH_LENGTH.check(name.len() as u64).map_err(|cause| file.problem(cause))?;
+        let name = String::from_utf8_lossy(name).into();
         let packing = Packing::of(file, &entry).map_err(explain);
         // Members that share bytes would multiply the work.
         let size = packing.as_ref().map_or(0, |packing| packing.size);

@@ -19,7 +19,6 @@ pub const SECTIONS: [&str; 4] =
     [".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets"];
 
 /// The budget is in steps: an entry, an attribute or a byte of text.
-const STEPS_AT_LEAST: usize = 32 << 20;
 const STEPS_PER_BYTE: usize = 16;
 /// So that one type which never ends leaves steps for the others.
 const SHARES: usize = 8;
@@ -87,12 +86,13 @@ impl<'a> Dwarf<'a> {
             Unit { header, table, strings_base: None }
         };
         let size = info.len() + strings.len();
+        let spare = limits::DEBUG_STEPS_PER_BYTE.of(size as u64).min(limits::DEBUG_STEPS.max);
         let mut dwarf = Self {
             tables: starts.iter().enumerate().map(table).collect(),
             units: headers.into_iter().map(unit).collect(),
             strings,
             string_offsets: Reader::new(string_offsets, LittleEndian).into(),
-            steps: size.saturating_mul(STEPS_PER_BYTE).saturating_add(STEPS_AT_LEAST).into(),
+            steps: size.saturating_mul(STEPS_PER_BYTE).saturating_add(spare as usize).into(),
         };
         for unit in 0..dwarf.units.len() {
             dwarf.units[unit].strings_base = dwarf.strings_base(unit);

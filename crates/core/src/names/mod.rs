@@ -2,8 +2,8 @@
 
 mod repair;
 
-use alloc::{format, string::String, vec::Vec};
-use core::fmt;
+use alloc::{string::String, vec::Vec};
+use core::fmt::{self, Write};
 
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 
@@ -90,10 +90,9 @@ fn rust(mangled: &str) -> Option<Demangled> {
     {
         return None;
     }
-    Some(Demangled {
-        name: format!("{:#}", rustc_demangle::try_demangle(mangled).ok()?),
-        params: None,
-    })
+    let mut text = Bounded::of(mangled);
+    write!(text, "{:#}", rustc_demangle::try_demangle(mangled).ok()?).ok()?;
+    Some(Demangled { name: text.0, params: None })
 }
 
 fn cpp(mangled: &str) -> Option<Demangled> {
@@ -102,7 +101,7 @@ fn cpp(mangled: &str) -> Option<Demangled> {
     let depth = limits::DEMANGLED_NESTING.max as u32;
     let symbol =
         Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(depth)).ok()?;
-    let mut text = Bounded(String::new());
+    let mut text = Bounded::of(mangled);
     symbol
         .structured_demangle(
             &mut text,
@@ -164,13 +163,21 @@ fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-struct Bounded(String);
+/// Text, and the most bytes that it may have.
+struct Bounded(String, u64);
 
-impl fmt::Write for Bounded {
+impl Bounded {
+    fn of(mangled: &str) -> Self {
+        let most = limits::DEMANGLED_EXPANSION.of(mangled.len() as u64);
+        Self(String::with_capacity(4 * mangled.len()), most.min(limits::DEMANGLED_LENGTH.max))
+    }
+}
+
+impl Write for Bounded {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        limits::DEMANGLED_LENGTH
-            .check((self.0.len() + text.len()) as u64)
-            .map_err(|_| fmt::Error)?;
+        if (self.0.len() + text.len()) as u64 > self.1 {
+            return Err(fmt::Error);
+        }
         self.0.push_str(text);
         Ok(())
     }

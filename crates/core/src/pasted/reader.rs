@@ -32,7 +32,7 @@ impl Reader {
         }
         reader.end_object();
         for object in reader.done.iter_mut().filter(|_| !prefix.is_empty()) {
-            object.label = Some(prefix.into());
+            object.label = Some(file_name(prefix).into());
         }
         reader.done
     }

@@ -135,7 +135,8 @@ impl<'t, 'a> Preprocessor<'t, 'a> {
     }
 
     fn expand(&mut self, token: &Token<'a>, used_at: &Token) -> Result<(), Error> {
-        self.steps += 1;
+        // Each use of a long word costs its length again.
+        self.steps += 1 + token.text.len() as u64 / 16;
         used_at.within(limits::SIGNATURE_TOKENS, self.steps)?;
         match self.macros.get(token.text) {
             Some(&Some(body)) if !self.expanding.contains(&token.text) => {

@@ -89,14 +89,40 @@ fn kernels_that_share_their_code_do_not_each_have_it_followed() {
     assert!(checked(elf.finish()).code < 2);
 }
 
+/// The parameter of `k` is a struct with 8¹² members that take no room.
+fn endless_debug_info(kernels: usize) -> Vec<u8> {
+    // A unit, a function with a name, a parameter with a type, a struct with a size, a member.
+    let abbreviations = b"\x01\x11\x01\0\0\x02\x2e\x01\x03\x08\0\0\x03\x05\0\x49\x11\0\0\
+                          \x04\x13\x01\x0b\x0b\0\0\x05\x0d\0\x49\x11\0\0\0";
+    // Each struct has 8 members of the next.
+    let mut entries = b"\x04\0\0\0\0\0\x08\x01\x02k\0\x03\x12\0".to_vec();
+    for level in 0..12 {
+        let next = 18 + 19 * (level + 1);
+        entries.extend([&[4, 8][..], &[5, next].repeat(8), &[0]].concat());
+    }
+    entries.extend([4, 0, 0, 0]);
+    let info = [fields(&[(entries.len() as u64, 4)]), entries].concat();
+    let mut elf = Elf::with_metadata(&build::metadata(kernels));
+    elf.add(".debug_info", Section::PROGBITS, &info);
+    elf.add(".debug_abbrev", Section::PROGBITS, abbreviations);
+    elf.finish()
+}
+
+#[test]
+fn debug_types_that_share_their_members_are_given_up_on() {
+    assert_eq!(kernels(&show(endless_debug_info(1000)).json()).count(), 1000);
+    assert_eq!(kernels(&show(endless_debug_info(1).repeat(300)).json()).count(), 300);
+}
+
 #[test]
 fn one_long_name_is_not_copied_for_every_member() {
     let table = format!("{:<48}{:<10}`\n{}/\n", "//", (1 << 20) + 2, "a".repeat(1 << 20));
     let members = format!("{:<48}{:<10}`\n", "/0", 0).repeat(MANY);
     names(list(format!("!<arch>\n{table}{members}")), limits::PATH_LENGTH);
 
-    let member = Member::new(&"a".repeat(65_000), &object(1).repeat(MANY / 3));
-    names(list(build::zip(&[member])), limits::EXPANSION);
+    let member = |length| Member::new(&"a".repeat(length), &object(1).repeat(2 * MANY));
+    names(list(build::zip(&[member(65_000)])), limits::PATH_LENGTH);
+    names(list(build::zip(&[member(4096)])), limits::EXPANSION);
 
     let notes = "Displaying notes found\n.kernarg_segment_size: 8\n".repeat(2000);
     let listed = list(format!("File: {}\n{notes}", "a".repeat(1 << 20))).ok();
@@ -108,6 +134,13 @@ fn one_side_file_is_not_read_for_every_member() {
     let side = Member::new("k.ttir", &vec![b'x'; 16 << 20]);
     let members = [vec![side], vec![Member::new("k.hsaco", &object(1)); 5000]].concat();
     names(list(build::zip(&members)), limits::EXPANSION);
+}
+
+#[test]
+fn a_macro_for_a_long_word_counts_by_its_length() {
+    let (word, uses) = ("t".repeat(1 << 20), "T a, ".repeat(16_000));
+    let text = format!("typedef int {word};\n#define T {word}\nvoid k({uses}T b);");
+    names(capped(text, &["plan", "@FILE"]), limits::SIGNATURE_TOKENS);
 }
 
 #[test]

@@ -11,12 +11,17 @@ mod launch;
 mod logged;
 mod output;
 mod places;
+mod progress;
 mod read;
 mod selection;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+/// A library's kernels are millions of small allocations, freed on other threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Shows every byte that an AMD GPU kernel receives at launch
 #[derive(Parser)]

@@ -1,13 +1,35 @@
 //! The two output streams. Every message is made safe here, since any may quote a file.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
 use anstyle::{AnsiColor, Style};
 use kernarg_render::plain;
 
+use crate::progress;
+
 /// Standard output, for text with no colour in it.
-pub fn stdout() -> BufWriter<StdoutLock<'static>> {
-    BufWriter::with_capacity(64 << 10, io::stdout().lock())
+pub fn stdout() -> BufWriter<Stdout> {
+    let lock = io::stdout().lock();
+    BufWriter::with_capacity(64 << 10, Stdout { is_terminal: lock.is_terminal(), lock })
+}
+
+/// On a terminal, results take the place of the progress bar.
+pub struct Stdout {
+    lock: StdoutLock<'static>,
+    is_terminal: bool,
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.is_terminal {
+            progress::give_way();
+        }
+        self.lock.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.lock.flush()
+    }
 }
 
 pub fn error(message: &str, details: &[String]) {
@@ -29,5 +51,5 @@ fn say(label: &str, colour: AnsiColor, message: &str, details: &[String]) {
         text += &format!("  {}\n", plain::safe(line));
     }
     // With standard error closed there is nobody left to tell.
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = progress::above(|| anstream::stderr().write_all(text.as_bytes()));
 }

@@ -1,5 +1,7 @@
 //! Which code objects and kernels a command is about.
 
+use std::ops::Deref;
+
 use kernarg_core::names::Demangled;
 use kernarg_core::{Kernel, target};
 
@@ -35,18 +37,29 @@ impl Selection {
         wanted.is_none_or(|wanted| own.is_some_and(|own| target::matches(wanted, own)))
     }
 
-    /// Whether a kernel is worth demangling: a mangled name is in no demangled one.
-    pub fn may_fit(&self, kernel: &Kernel) -> bool {
-        self.kernel.as_deref().filter(|wanted| wanted.starts_with("_Z")).is_none_or(|wanted| {
-            kernel.name.contains(wanted) || kernel.symbol.as_deref() == Some(wanted)
-        })
+    /// `--kernel`, if it is mangled. Such a name is in no demangled one.
+    pub fn mangled(&self) -> Option<&str> {
+        self.kernel.as_deref().filter(|wanted| wanted.starts_with("_Z"))
     }
 
     pub fn fit(&self, kernel: &Kernel, demangled: &Demangled) -> Option<Fit> {
+        self.fit_on_demand(kernel, || demangled)
+    }
+
+    /// Calls `demangle` only if the answer rests on it.
+    pub fn fit_on_demand<D: Deref<Target = Demangled>>(
+        &self,
+        kernel: &Kernel,
+        demangle: impl FnOnce() -> D,
+    ) -> Option<Fit> {
         let Some(wanted) = self.kernel.as_deref() else { return Some(Fit::Exact) };
         if kernel.name == wanted || kernel.symbol.as_deref() == Some(wanted) {
             return Some(Fit::Exact);
         }
+        if self.mangled().is_some() {
+            return kernel.name.contains(wanted).then_some(Fit::Substring);
+        }
+        let demangled = demangle();
         let signature = demangled.to_string();
         // Profilers and `c++filt` print a template's return type.
         let names = [demangled.name.as_str(), &signature];

@@ -183,6 +183,12 @@ impl Layout {
         self.explicit_args().map(Arg::end).max().unwrap_or(0)
     }
 
+    /// Whether there are explicit arguments, and none has a type name.
+    pub fn lacks_types(&self) -> bool {
+        self.explicit_args().next().is_some()
+            && self.explicit_args().all(|arg| arg.type_name.is_none())
+    }
+
     pub fn find(&self, hidden: Hidden) -> Option<&Arg> {
         self.args.iter().find(|arg| arg.kind.hidden() == Some(hidden))
     }

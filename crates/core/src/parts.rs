@@ -75,12 +75,8 @@ impl Layout {
     /// Every byte below the segment's size that no field claims, in order.
     pub fn gaps(&self) -> Vec<Gap> {
         let size = self.size();
-        let mut claimed: Vec<_> = self
-            .args
-            .iter()
-            .filter(|arg| arg.size > 0)
-            .map(|arg| (arg.offset, arg.end()))
-            .collect();
+        let mut claimed: Vec<_> = self.args.iter().map(|arg| (arg.offset, arg.end())).collect();
+        claimed.retain(|(start, end)| start < end);
         claimed.sort_unstable();
 
         let mut gaps = Gaps { block: self.block(), slots: Vec::new(), found: Vec::new() };

@@ -15,7 +15,7 @@ use crate::base::Base;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
-use crate::read::{self, Detail, Entry, MOST_DRAWN, Object};
+use crate::read::{self, Detail, Entry, MOST_DRAWN, Object, Picked};
 use crate::selection::Selection;
 
 /// Draw every byte of each kernel's kernarg segment
@@ -87,9 +87,10 @@ impl Args {
             Format::Json => {
                 let mut writer = json::Writer::new(out);
                 let detail = if self.loads { Detail::Examined } else { Detail::Layout };
-                read::each_object(&input, &self.selection, detail, |object| {
-                    let kernels = object.entries.iter().map(|entry| &entry.kernel);
-                    writer.object(object.index, &object.info, object.problem.as_ref(), kernels)
+                let line = |picked: Picked| json::Line::new(&picked.kernel);
+                read::each_digested(&input, &self.selection, detail, &line, |object| {
+                    let Object { index, info, problem, entries, .. } = object;
+                    writer.object_of_lines(index, &info, problem.as_ref(), entries)
                 })?;
                 writer.finish().and_then(|mut out| out.flush())
             }
@@ -99,11 +100,11 @@ impl Args {
             Format::Rust => return export::source(&input, &self.selection, Language::Rust),
             Format::Python => return export::source(&input, &self.selection, Language::Python),
             Format::Metadata => {
-                read::each_object(&input, &self.selection, Detail::Metadata, |object| {
+                let text = |picked: Picked| picked.metadata;
+                read::each_digested(&input, &self.selection, Detail::Metadata, &text, |object| {
                     let (index, target) = (object.index, plain::safe(object.target()));
-                    object.entries.iter().try_for_each(|entry| {
-                        write!(out, "# Code object {index}, {target}\n{}", entry.metadata)
-                    })
+                    let write = |text| write!(out, "# Code object {index}, {target}\n{text}");
+                    object.entries.iter().try_for_each(write)
                 })?;
                 out.flush()
             }

@@ -3,7 +3,7 @@
 mod pool;
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kernarg_core::diff::Item;
 use kernarg_core::link::Side;
@@ -12,7 +12,7 @@ use kernarg_render::plain::count;
 
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::read::{self, Detail};
+use crate::read::{self, Detail, Picked};
 use crate::selection::{self, Selection};
 use pool::{Pool, Record};
 
@@ -91,7 +91,7 @@ impl Compared {
     }
 
     fn of_pair(pair: [Side; 2]) -> Self {
-        let mut pool = Pool::default();
+        let pool = Pool::default();
         Self { sides: pair.map(|side| vec![pool.of_side(side)]), is_chosen_pair: true }
     }
 
@@ -101,7 +101,7 @@ impl Compared {
             selection.takes_target(object.info.target.as_deref())
                 && selection.object.is_none_or(|wanted| wanted == object.index)
         });
-        let mut old = records(input, selection, &mut Pool::default())?;
+        let mut old = records(input, selection, &Pool::default())?;
         let new = old.split_off(taken.map(|object| object.kernels.len()).sum());
         let mut compared = Self { sides: [old, new], is_chosen_pair: false };
         compared.keep_best_fits([input; 2], &[selection.clone(), selection.clone()])?;
@@ -113,9 +113,9 @@ impl Compared {
         selections: &[Selection; 2],
         is_across_targets: bool,
     ) -> Result<Self, Failure> {
-        let (mut pool, mut sides) = (Pool::default(), [Vec::new(), Vec::new()]);
+        let (pool, mut sides) = (Pool::default(), [Vec::new(), Vec::new()]);
         for (side, (input, selection)) in inputs.into_iter().zip(selections).enumerate() {
-            sides[side] = match records(input, selection, &mut pool) {
+            sides[side] = match records(input, selection, &pool) {
                 // A target that only one side has is a change, not a mistake.
                 Err(_) if !is_across_targets && lacks_target(input, selection) => Vec::new(),
                 records => records?,
@@ -145,7 +145,7 @@ impl Compared {
             && !file.is_empty()
         {
             let targets: BTreeSet<_> = file.iter().map(|record| &record.paired_target).collect();
-            let copy = |target: &Option<Rc<str>>| {
+            let copy = |target: &Option<Arc<str>>| {
                 let mut copy = only.clone();
                 copy.paired_target = target.clone();
                 copy
@@ -200,21 +200,23 @@ fn comparison_link(input: &Input) -> Option<(&Input, [Side; 2])> {
 }
 
 fn chosen_kernel(input: &Input, selection: &Selection) -> Result<Side, Failure> {
-    records(input, selection, &mut Pool::default())?;
+    records(input, selection, &Pool::default())?;
     read::one_kernel(input, selection)
 }
 
 /// Every kernel of the selected code objects: one that `-k` picks may have another symbol here.
-fn records(input: &Input, selection: &Selection, pool: &mut Pool) -> Result<Vec<Record>, Failure> {
+fn records(input: &Input, selection: &Selection, pool: &Pool) -> Result<Vec<Record>, Failure> {
     let (mut records, mut damaged) = (Vec::new(), 0);
     let objects = Selection { kernel: None, ..selection.clone() };
-    read::each_object(input, &objects, Detail::Layout, |object| {
+    let record = |picked: Picked| {
+        let read::Entry { kernel, demangled } = read::Entry::new(picked);
+        let fit = selection.fit(&kernel, &demangled);
+        pool.record(kernel, &demangled, fit)
+    };
+    read::each_digested(input, &objects, Detail::Layout, &record, |object| {
         damaged += usize::from(object.is_damaged());
-        let target = object.info.target.as_deref().map(Rc::from);
-        for entry in object.entries {
-            let fit = selection.fit(&entry.kernel, &entry.demangled);
-            records.push(pool.record(target.clone(), entry.kernel, &entry.demangled, fit));
-        }
+        let target = object.info.target.as_deref().map(Arc::from);
+        records.extend(object.entries.into_iter().map(|record| record.on(target.clone())));
         Ok(())
     })?;
     if damaged > 0 {

@@ -13,13 +13,13 @@ use crate::output;
 use crate::places::Location;
 use crate::selection::{Fit, Selection};
 
-pub struct Gate<'a> {
+pub struct Gate<'a, E> {
     input: &'a Input,
     selection: &'a Selection,
-    take: &'a mut dyn FnMut(Object) -> io::Result<()>,
+    take: &'a mut dyn FnMut(Object<E>) -> io::Result<()>,
     /// Of selected code objects only.
     tally: Tally,
-    held: Vec<Object>,
+    held: Vec<Object<E>>,
     best: Option<Fit>,
     objects: usize,
     skipped: usize,
@@ -29,11 +29,11 @@ pub struct Gate<'a> {
     kernels: usize,
 }
 
-impl<'a> Gate<'a> {
+impl<'a, E> Gate<'a, E> {
     pub fn new(
         input: &'a Input,
         selection: &'a Selection,
-        take: &'a mut dyn FnMut(Object) -> io::Result<()>,
+        take: &'a mut dyn FnMut(Object<E>) -> io::Result<()>,
     ) -> Self {
         Self {
             input,
@@ -50,7 +50,7 @@ impl<'a> Gate<'a> {
         }
     }
 
-    pub fn push(&mut self, item: Item) -> io::Result<()> {
+    pub fn push(&mut self, item: Item<E>) -> io::Result<()> {
         match item {
             Item::Foreign(foreign) => self.tally.foreign(foreign),
             Item::Skipped(object) => {
@@ -74,10 +74,10 @@ impl<'a> Gate<'a> {
     }
 
     /// Keeps only the kernels that fit best so far.
-    fn hold(&mut self, object: Object) {
-        let best = object.entries.iter().map(|entry| entry.fit).max().max(self.best);
-        let narrow = |mut object: Object| {
-            object.entries.retain(|entry| Some(entry.fit) == best);
+    fn hold(&mut self, object: Object<E>) {
+        let best = object.fits.iter().copied().max().max(self.best);
+        let narrow = |mut object: Object<E>| {
+            object.keep_only(best);
             let is_kept = self.selection.kernel.is_none() || !object.entries.is_empty();
             (is_kept || object.is_damaged()).then_some(object)
         };
@@ -91,18 +91,12 @@ impl<'a> Gate<'a> {
     fn release(&mut self) -> io::Result<()> {
         for object in std::mem::take(&mut self.held) {
             if self.input.warns_of_problems {
-                self.warn(&object);
+                object.warn(self.input);
             }
             self.kernels += object.entries.len();
             (self.take)(object)?;
         }
         Ok(())
-    }
-
-    fn warn(&self, object: &Object) {
-        let Some(problem) = &object.problem else { return };
-        let message = format!("{}: {}: {problem}", self.input.name, object.describe());
-        if object.is_damaged() { output::warning(&message) } else { output::note(&message, &[]) }
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {
@@ -111,13 +105,12 @@ impl<'a> Gate<'a> {
             _ => self.input.source.size(),
         };
         let verdict = self.tally.verdict(size);
-        let refusal = self.missing_object().or_else(|| match &verdict {
-            Ok(_) if self.best.is_none() => Some(suggest::no_kernel(self.input, self.selection)),
-            _ => None,
-        });
-        if let Some(refusal) = refusal {
-            self.held.iter().for_each(|object| self.warn(object));
+        if let Some(refusal) = self.missing_object() {
+            self.held.iter().for_each(|object| object.warn(self.input));
             return Err(refusal);
+        }
+        if verdict.is_ok() && self.best.is_none() {
+            return Err(suggest::no_kernel(self.input, self.selection));
         }
         let notes = verdict.map_err(|cause| self.unreadable(&cause))?;
         self.release().map_err(Failure::Output)?;

@@ -3,6 +3,7 @@
 //! Nothing is handed over until the read is sure to succeed, so a failed command prints no result.
 
 mod described;
+mod entry;
 mod fitting;
 mod gate;
 mod names;
@@ -16,18 +17,20 @@ use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use kernarg_core::names::Demangled;
-use kernarg_core::{Kernel, ObjectInfo, Problem};
+use kernarg_core::{ObjectInfo, Problem};
 
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::places::{self, Bookmark};
+use crate::output;
+use crate::places::{self, Bookmark, Location, Work};
+use crate::progress::Progress;
 use crate::selection::{Fit, Selection};
+pub use entry::{Entry, Picked};
 pub use fitting::{best_for_device, targets_with_code};
 use gate::Gate;
 pub use one::{Located, one_kernel, one_per_target};
 pub use projection::Projection;
-use unit::{Item, Libzstd, Reader};
+use unit::{Digest, Item, Libzstd, Reader};
 
 /// The most diagrams that a command draws.
 pub const MOST_DRAWN: usize = 20;
@@ -48,27 +51,40 @@ pub enum Detail {
 }
 
 /// A code object with its selected kernels.
-pub struct Object {
+pub struct Object<E = Entry> {
     /// Its place among all code objects of the input.
     pub index: usize,
     pub info: ObjectInfo,
     pub problem: Option<Problem>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<E>,
+    /// One for each entry.
+    fits: Vec<Fit>,
     /// Whether any kernel could be read, selected or not.
     pub has_kernels: bool,
     /// Its unit and its place among the code objects there, if it is machine code.
     place_in_unit: Option<(Arc<Bookmark>, usize)>,
 }
 
-pub struct Entry {
-    pub kernel: Kernel,
-    pub demangled: Arc<Demangled>,
-    /// Empty unless [`Detail::Metadata`] was asked for.
-    pub metadata: String,
-    fit: Fit,
-}
+impl<E> Object<E> {
+    fn new(info: ObjectInfo) -> Self {
+        let (entries, fits) = (Vec::new(), Vec::new());
+        Self {
+            index: 0,
+            info,
+            problem: None,
+            entries,
+            fits,
+            has_kernels: false,
+            place_in_unit: None,
+        }
+    }
 
-impl Object {
+    fn keep_only(&mut self, wanted: Option<Fit>) {
+        let mut fits = self.fits.iter().copied();
+        self.entries.retain(|_| fits.next() == wanted);
+        self.fits.retain(|&fit| Some(fit) == wanted);
+    }
+
     pub fn target(&self) -> &str {
         self.info.target.as_deref().unwrap_or("unknown")
     }
@@ -82,6 +98,12 @@ impl Object {
     pub fn is_damaged(&self) -> bool {
         self.problem.as_ref().is_some_and(Problem::is_damage)
     }
+
+    fn warn(&self, input: &Input) {
+        let Some(problem) = &self.problem else { return };
+        let message = format!("{}: {}: {problem}", input.name, self.describe());
+        if self.is_damaged() { output::warning(&message) } else { output::note(&message, &[]) }
+    }
 }
 
 /// Calls `take` with each selected code object, and warns of what could not be read.
@@ -89,19 +111,25 @@ pub fn each_object(
     input: &Input,
     selection: &Selection,
     detail: Detail,
-    mut take: impl FnMut(Object) -> io::Result<()>,
+    take: impl FnMut(Object) -> io::Result<()>,
+) -> Result<(), Failure> {
+    each_digested(input, selection, detail, &Entry::new, take)
+}
+
+/// [`each_object`], with `digest` run on each kernel by the thread that read it.
+pub fn each_digested<E: Send>(
+    input: &Input,
+    selection: &Selection,
+    detail: Detail,
+    digest: Digest<E>,
+    mut take: impl FnMut(Object<E>) -> io::Result<()>,
 ) -> Result<(), Failure> {
     if detail == Detail::Metadata {
         check_metadata(input)?;
     }
-    let mut take = |mut object| {
-        if let Some(abi) = input.view_as {
-            projection::apply(&mut object, abi);
-        }
-        take(object)
-    };
     let mut gate = Gate::new(input, selection, &mut take);
-    let walked = walk(input, selection, detail, |item| match gate.push(item) {
+    let reader = Reader::new(selection, detail, input.view_as, digest);
+    let walked = walk(input, &reader, |item| match gate.push(item) {
         Ok(()) => ControlFlow::Continue(()),
         Err(error) => ControlFlow::Break(error),
     });
@@ -119,19 +147,21 @@ fn check_metadata(input: &Input) -> Result<(), Failure> {
 }
 
 /// Visits everything in the input, with code objects numbered.
-fn walk<B>(
+fn walk<E: Send, B>(
     input: &Input,
-    selection: &Selection,
-    detail: Detail,
-    mut visit: impl FnMut(Item) -> ControlFlow<B>,
+    reader: &Reader<E>,
+    mut visit: impl FnMut(Item<E>) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     if let Some(described) = &input.described {
-        return described::walk(described, selection, visit);
+        let objects = described.objects();
+        return objects.iter().try_for_each(|saved| visit(described::read(reader, saved)));
     }
-    let reader = Reader::new(selection, detail);
+    let is_folder = matches!(input.location, Location::Folder(_));
+    let progress = Progress::start(&input.name, (!is_folder).then(|| input.source.size()));
     let units = places::work(input);
     let mut count = 0;
-    let mut number = |items: Vec<Item>, count: &mut usize| {
+    let mut number = |offset, items: Vec<Item<E>>, count: &mut usize| {
+        progress.iter().for_each(|progress| progress.advance(offset, *count));
         items.into_iter().try_for_each(|mut item| {
             if let Item::Selected(object) | Item::Skipped(object) = &mut item {
                 object.index = *count;
@@ -140,14 +170,18 @@ fn walk<B>(
             visit(item)
         })
     };
-    let Some(wanted) = selection.object else {
-        let read = |zstd: &mut Libzstd, unit| reader.read(&unit, zstd, None);
-        return parallel::map_in_order(units, read, |items| number(items, &mut count));
+    let Some(wanted) = reader.selection.object else {
+        let read = |zstd: &mut _, work: Work| (work.unit.offset(), reader.read(&work, zstd, None));
+        return parallel::map_in_order(units, read, |(at, items)| number(at, items, &mut count));
     };
     // A place is known only once every unit before it has been opened.
     let mut zstd = Libzstd::default();
-    for unit in units {
-        number(reader.read(&unit, &mut zstd, Some(wanted - count)), &mut count)?;
+    for work in units {
+        number(
+            work.unit.offset(),
+            reader.read(&work, &mut zstd, Some(wanted - count)),
+            &mut count,
+        )?;
         if count > wanted {
             break;
         }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use kernarg_core::abi::Abi;
 
-use super::Object;
 use crate::failure::Failure;
 use crate::input::Input;
 
@@ -35,12 +34,5 @@ impl Projection {
     /// Opens an input whose layouts are read as `--as` asks.
     pub fn open(self, path: &Path) -> Result<Input, Failure> {
         Ok(Input { view_as: self.abi(), ..Input::open(path)? })
-    }
-}
-
-pub(super) fn apply(object: &mut Object, abi: Abi) {
-    for entry in &mut object.entries {
-        entry.kernel.layout = entry.kernel.layout.projected(abi);
-        object.info.version = entry.kernel.layout.version;
     }
 }

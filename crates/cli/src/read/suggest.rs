@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
-use super::unit::Item;
-use super::{Detail, walk};
+use super::unit::{Item, Reader};
+use super::{Detail, Entry, walk};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::selection::Selection;
@@ -14,13 +14,23 @@ const MOST_NAMES: usize = 5;
 /// Edit distance is quadratic, and names reach kilobytes.
 const COMPARED_LENGTH: usize = 100;
 
-/// Reads the whole input again, so that a search that succeeds keeps no names.
+/// Reads the whole input again, so that a search that succeeds keeps no names. Warns of damage
+/// that may have taken the kernel.
 pub fn no_kernel(input: &Input, selection: &Selection) -> Failure {
     let wanted = selection.kernel.as_deref().unwrap_or_default();
     let mut elsewhere = BTreeSet::new();
     let mut likeness = HashMap::new();
-    let ControlFlow::Continue(()) = walk(input, &Selection::default(), Detail::Listing, |item| {
+    let everything = Selection::default();
+    let reader = Reader::new(&everything, Detail::Listing, None, &Entry::new);
+    let ControlFlow::Continue(()) = walk(input, &reader, |item| {
         let Item::Selected(object) = item else { return ControlFlow::<Infallible>::Continue(()) };
+        let target = object.info.target.as_deref();
+        if object.is_damaged()
+            && (target.is_none() || selection.takes_target(target))
+            && selection.object.is_none_or(|wanted| wanted == object.index)
+        {
+            object.warn(input);
+        }
         for entry in &object.entries {
             if selection.fit(&entry.kernel, &entry.demangled).is_some() {
                 elsewhere.insert(match selection.object {
@@ -29,7 +39,7 @@ pub fn no_kernel(input: &Input, selection: &Selection) -> Failure {
                 });
             }
             let (scope, own, _) = entry.demangled.split();
-            let (name, short) = if wanted.starts_with("_Z") {
+            let (name, short) = if selection.mangled().is_some() {
                 (entry.kernel.name.clone(), entry.kernel.name.as_str())
             } else {
                 (format!("{scope}{own}"), own)

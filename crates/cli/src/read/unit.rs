@@ -3,36 +3,48 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kernarg_core::{CodeObject, Foreign, Found, Kernel, Zstd};
+use kernarg_core::abi::Abi;
+use kernarg_core::{CodeObject, Foreign, Found, Kernel, Listing, Zstd};
 use kernarg_render::metadata::Metadata;
 
 use super::names::Names;
-use super::{Detail, Entry, MOST_DRAWN, Object};
+use super::{Detail, MOST_DRAWN, Object, Picked};
 use crate::places::{Bookmark, Work};
 use crate::selection::{Fit, Selection};
 
-pub enum Item {
-    Selected(Object),
+pub enum Item<E> {
+    Selected(Object<E>),
     /// A code object that the selection leaves out, so its kernels were not read.
-    Skipped(Object),
+    Skipped(Object<E>),
     Foreign(Foreign),
 }
 
-pub struct Reader<'a> {
-    selection: &'a Selection,
+/// Makes what a command keeps of a kernel.
+pub type Digest<'a, E> = &'a (dyn Fn(Picked) -> E + Sync);
+
+pub struct Reader<'a, E> {
+    pub selection: &'a Selection,
     detail: Detail,
+    view_as: Option<Abi>,
+    digest: Digest<'a, E>,
     names: Names,
     /// The first names that fit exactly, for [`Detail::Drawn`].
     drawn: Mutex<HashSet<String>>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(selection: &'a Selection, detail: Detail) -> Self {
-        Self { selection, detail, names: Names::default(), drawn: Mutex::default() }
+impl<'a, E> Reader<'a, E> {
+    pub fn new(
+        selection: &'a Selection,
+        detail: Detail,
+        view_as: Option<Abi>,
+        digest: Digest<'a, E>,
+    ) -> Self {
+        let (names, drawn) = Default::default();
+        Self { selection, detail, view_as, digest, names, drawn }
     }
 
     /// `only` picks one code object by its place in this unit.
-    pub fn read(&self, work: &Work, zstd: &mut Libzstd, only: Option<usize>) -> Vec<Item> {
+    pub fn read(&self, work: &Work, zstd: &mut Libzstd, only: Option<usize>) -> Vec<Item<E>> {
         let opened = work.unit.open(&*work.source, zstd);
         let bookmark = Arc::new(work.bookmark());
         let mut place = 0;
@@ -48,18 +60,17 @@ impl<'a> Reader<'a> {
         opened.contents(&*work.source).map(read).collect()
     }
 
-    fn examines<'k>(&self, chosen: impl Iterator<Item = (&'k Kernel, Fit)>) -> bool {
-        if self.detail != Detail::Drawn {
-            return self.detail == Detail::Examined;
+    pub fn fit(&self, kernel: &Kernel) -> Option<Fit> {
+        self.selection.fit_on_demand(kernel, || self.names.demangle(&kernel.name))
+    }
+
+    pub fn add(&self, object: &mut Object<E>, mut kernel: Kernel, fit: Fit, metadata: String) {
+        if let Some(abi) = self.view_as {
+            kernel.layout = kernel.layout.projected(abi);
+            object.info.version = kernel.layout.version;
         }
-        let mut drawn = self.drawn.lock().unwrap_or_else(PoisonError::into_inner);
-        for (kernel, _) in chosen.filter(|&(_, fit)| fit == Fit::Exact) {
-            if drawn.len() > MOST_DRAWN {
-                break;
-            }
-            drawn.insert(kernel.name.clone());
-        }
-        drawn.len() <= MOST_DRAWN
+        object.entries.push((self.digest)(Picked { kernel, metadata, names: &self.names }));
+        object.fits.push(fit);
     }
 
     fn read_object(
@@ -67,15 +78,9 @@ impl<'a> Reader<'a> {
         code: &CodeObject,
         place: (Arc<Bookmark>, usize),
         is_wanted: bool,
-    ) -> Item {
-        let mut object = Object {
-            index: 0,
-            info: code.info.clone(),
-            problem: None,
-            entries: Vec::new(),
-            has_kernels: false,
-            place_in_unit: (!code.is_assembly()).then_some(place),
-        };
+    ) -> Item<E> {
+        let mut object = Object::new(code.info.clone());
+        object.place_in_unit = (!code.is_assembly()).then_some(place);
         let target = code.info.target.as_deref();
         if !is_wanted {
             return Item::Skipped(object);
@@ -89,57 +94,86 @@ impl<'a> Reader<'a> {
                 Item::Skipped(object)
             };
         }
+        // `check` must meet all damage, so only it reads metadata that cannot hold the name.
+        let mangled = self.selection.mangled().filter(|_| self.detail != Detail::Examined);
+        if mangled.is_some_and(|name| code.lacks_name(name)) {
+            object.has_kernels = true;
+        } else {
+            self.read_kernels(code, &mut object);
+        }
+        Item::Selected(object)
+    }
 
+    fn read_kernels(&self, code: &CodeObject, object: &mut Object<E>) {
         let mut listing = code.kernels();
         object.has_kernels = !listing.kernels.is_empty();
-        let (mut kernels, mut chosen) = (Vec::new(), Vec::new());
-        let all = std::mem::take(&mut listing.kernels).into_iter().enumerate();
-        for (index, kernel) in all.filter(|(_, kernel)| self.selection.may_fit(kernel)) {
-            let demangled = self.names.demangle(&kernel.name);
-            if let Some(fit) = self.selection.fit(&kernel, &demangled) {
-                kernels.push(kernel);
-                chosen.push((index, demangled, fit));
-            }
-        }
+        object.problem = listing.problem.take();
+        let mut kernels = std::mem::take(&mut listing.kernels);
+        let (mut places, mut fits, mut all) = (Vec::new(), Vec::new(), 0..);
+        kernels.retain(|kernel| {
+            let (place, fit) = (all.next(), self.fit(kernel));
+            places.extend(fit.and(place));
+            fits.extend(fit);
+            fit.is_some()
+        });
 
-        let mut texts = vec![String::new(); kernels.len()];
+        let mut texts = Vec::new();
         match self.detail {
             _ if kernels.is_empty() => {}
             Detail::Listing => {}
+            Detail::Metadata => texts = raw_metadata(code, &listing, &places, &kernels),
             Detail::Layout | Detail::Examined | Detail::Drawn => {
-                let fits = chosen.iter().map(|(.., fit)| *fit);
-                if self.examines(kernels.iter().zip(fits)) {
-                    code.examine(&mut kernels);
-                } else {
-                    code.load_preload(&mut kernels);
-                    code.load_debug_info(&mut kernels);
-                    code.load_openmp(&mut kernels);
-                }
-                for (kernel, (_, demangled, _)) in kernels.iter_mut().zip(&chosen) {
-                    demangled.label(&mut kernel.layout);
-                }
-            }
-            Detail::Metadata => {
-                let documents = code.metadata();
-                let metadata = Metadata::parse(&documents);
-                let places = chosen.iter().filter_map(|(at, ..)| listing.place_in_metadata(*at));
-                texts = places
-                    .zip(code.descriptors(&kernels))
-                    .map(|(place, descriptor)| metadata.of_kernel(place, descriptor.as_ref()))
-                    .collect();
+                self.complete(code, &mut kernels, &fits);
             }
         }
-        object.problem = listing.problem;
-        object.entries = (kernels.into_iter().zip(chosen).zip(texts))
-            .map(|((kernel, (_, demangled, fit)), metadata)| Entry {
-                kernel,
-                demangled,
-                metadata,
-                fit,
-            })
-            .collect();
-        Item::Selected(object)
+        let mut texts = texts.into_iter();
+        for (kernel, fit) in kernels.into_iter().zip(fits) {
+            self.add(object, kernel, fit, texts.next().unwrap_or_default());
+        }
     }
+
+    fn complete(&self, code: &CodeObject, kernels: &mut [Kernel], fits: &[Fit]) {
+        if self.examines(kernels, fits) {
+            code.examine(kernels);
+        } else {
+            code.load_preload(kernels);
+            code.load_debug_info(kernels);
+            code.load_openmp(kernels);
+        }
+        for kernel in kernels.iter_mut().filter(|kernel| kernel.layout.lacks_types()) {
+            self.names.demangle(&kernel.name).label(&mut kernel.layout);
+        }
+    }
+
+    fn examines(&self, kernels: &[Kernel], fits: &[Fit]) -> bool {
+        if self.detail != Detail::Drawn {
+            return self.detail == Detail::Examined;
+        }
+        let mut drawn = self.drawn.lock().unwrap_or_else(PoisonError::into_inner);
+        for (kernel, _) in kernels.iter().zip(fits).filter(|&(_, &fit)| fit == Fit::Exact) {
+            if drawn.len() > MOST_DRAWN {
+                break;
+            }
+            drawn.insert(kernel.name.clone());
+        }
+        drawn.len() <= MOST_DRAWN
+    }
+}
+
+/// `places` are those of `kernels` in the listing.
+fn raw_metadata(
+    code: &CodeObject,
+    listing: &Listing,
+    places: &[usize],
+    kernels: &[Kernel],
+) -> Vec<String> {
+    let documents = code.metadata();
+    let metadata = Metadata::parse(&documents);
+    let places = places.iter().filter_map(|&place| listing.place_in_metadata(place));
+    places
+        .zip(code.descriptors(kernels))
+        .map(|(place, descriptor)| metadata.of_kernel(place, descriptor.as_ref()))
+        .collect()
 }
 
 /// The C decoder, about three times as fast as the core's own.

@@ -69,6 +69,7 @@ impl ValueKind {
         Self::parse(&snake_case)
     }
 
+    #[inline]
     pub fn name(&self) -> &str {
         match self {
             Self::ByValue => "by_value",
@@ -85,10 +86,16 @@ impl ValueKind {
     }
 
     /// Whether the runtime fills it, not the caller.
+    #[inline]
     pub fn is_implicit(&self) -> bool {
-        self.name().starts_with("hidden_")
+        match self {
+            Self::HiddenNone | Self::Hidden(_) => true,
+            Self::Unknown(name) => name.starts_with("hidden_"),
+            _ => false,
+        }
     }
 
+    #[inline]
     pub fn hidden(&self) -> Option<Hidden> {
         match self {
             Self::Hidden(hidden) => Some(*hidden),

@@ -7,25 +7,27 @@ use alloc::{string::String, vec::Vec};
 use core::cell::Cell;
 
 use gimli::constants::{self as dw, DwAt, DwTag};
-use gimli::{Abbreviation, Abbreviations, Attribute, AttributeValue as Value, LittleEndian};
+use gimli::{Abbreviations, AttributeSpecification, AttributeValue as Value, LittleEndian};
 use gimli::{DebugAbbrev, DebugAbbrevOffset, DebugInfo, DebugStrOffsets, DebugStrOffsetsBase};
 use gimli::{EndianSlice, EntriesRaw, UnitHeader, UnitOffset};
 
+use super::functions::{Function, Strides};
 use crate::limits;
 
-type Reader<'a> = EndianSlice<'a, LittleEndian>;
+pub type Reader<'a> = EndianSlice<'a, LittleEndian>;
 
 pub const SECTIONS: [&str; 4] =
     [".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets"];
 
-/// The budget is in steps: an entry, an attribute or a byte of text.
+/// The budget is in steps: an attribute, or a byte of an entry or of text.
 const STEPS_PER_BYTE: usize = 16;
 /// So that one type which never ends leaves steps for the others.
 const SHARES: usize = 8;
 
 pub struct Dwarf<'a> {
     units: Vec<Unit<'a>>,
-    tables: Vec<Option<Abbreviations>>,
+    /// Each with its size in bytes.
+    tables: Vec<Option<(Abbreviations, usize)>>,
     strings: &'a [u8],
     string_offsets: DebugStrOffsets<Reader<'a>>,
     steps: Cell<usize>,
@@ -44,7 +46,9 @@ pub struct Entry<'a> {
     /// In the section.
     pub offset: usize,
     unit: usize,
-    attributes: Vec<Attribute<Reader<'a>>>,
+    attributes: &'a [AttributeSpecification],
+    /// At the first attribute. Each is decoded when it is asked for.
+    cursor: EntriesRaw<'a, Reader<'a>>,
 }
 
 impl<'a> Entry<'a> {
@@ -62,7 +66,10 @@ impl<'a> Entry<'a> {
     }
 
     fn value(&self, name: DwAt) -> Option<Value<Reader<'a>>> {
-        Some(self.attributes.iter().find(|attribute| attribute.name() == name)?.raw_value())
+        let place = self.attributes.iter().position(|attribute| attribute.name() == name)?;
+        let mut cursor = self.cursor.clone();
+        cursor.skip_attributes(&self.attributes[..place]).ok()?;
+        Some(cursor.read_attribute(self.attributes[place]).ok()?.raw_value())
     }
 }
 
@@ -79,7 +86,7 @@ impl<'a> Dwarf<'a> {
         let table = |(index, &start): (usize, &usize)| {
             let end = starts.get(index + 1).map_or(usize::MAX, |&end| end).min(abbreviations.len());
             let section = DebugAbbrev::new(abbreviations.get(start..end)?, LittleEndian);
-            section.abbreviations(DebugAbbrevOffset(0)).ok()
+            Some((section.abbreviations(DebugAbbrevOffset(0)).ok()?, end - start))
         };
         let unit = |header| {
             let table = starts.partition_point(|&start| start < table_start(&header));
@@ -121,70 +128,87 @@ impl<'a> Dwarf<'a> {
         result
     }
 
-    fn cursor(&self, unit: usize, at: Option<usize>) -> Option<EntriesRaw<'_, Reader<'a>>> {
+    fn cursor(&self, unit: usize, offset: usize) -> Option<EntriesRaw<'_, Reader<'_>>> {
         let Unit { header, table, .. } = &self.units[unit];
-        let at = at.map(|offset| UnitOffset(offset - header.offset().0));
-        header.entries_raw(self.tables[*table].as_ref()?, at).ok()
+        let at = UnitOffset(offset - header.offset().0);
+        let header: &UnitHeader<Reader> = header;
+        header.entries_raw(&self.tables[*table].as_ref()?.0, Some(at)).ok()
     }
 
-    /// Steps over one entry, and reads it if it is wanted. The outer `None` is damage.
-    fn step(
+    /// Steps over one entry, or the end of a list of children. The outer `None` is damage.
+    fn step<'d>(
         &self,
         unit: usize,
-        cursor: &mut EntriesRaw<Reader<'a>>,
-        is_wanted: &dyn Fn(&Abbreviation) -> bool,
-    ) -> Option<Option<Entry<'a>>> {
-        let offset = self.units[unit].header.offset().0 + cursor.next_offset().0;
-        self.spend(1)?;
-        let Some(abbreviation) = cursor.read_abbreviation().ok()? else { return Some(None) };
-        self.spend(abbreviation.attributes().len())?;
-        if !is_wanted(abbreviation) {
-            return cursor.skip_attributes(abbreviation.attributes()).ok().map(|()| None);
+        cursor: &mut EntriesRaw<'d, Reader<'d>>,
+    ) -> Option<Option<Entry<'d>>> {
+        let start = cursor.next_offset().0;
+        let Some(abbreviation) = cursor.read_abbreviation().ok()? else {
+            return self.spend(1).map(|()| None);
+        };
+        let (tag, attributes) = (abbreviation.tag(), abbreviation.attributes());
+        let offset = self.units[unit].header.offset().0 + start;
+        let entry = Entry { tag, offset, unit, attributes, cursor: cursor.clone() };
+        self.spend(attributes.len())?;
+        if cursor.skip_attributes(attributes).is_err() {
+            // The search for the end of a string may have crossed the whole unit.
+            return self.spend(self.units[unit].header.unit_length()).and(None);
         }
-        let mut attributes = Vec::new();
-        cursor.read_attributes(abbreviation.attributes(), &mut attributes).ok()?;
-        Some(Some(Entry { tag: abbreviation.tag(), offset, unit, attributes }))
+        self.spend(cursor.next_offset().0 - start).map(|()| Some(entry))
     }
 
-    /// Visits every definition of a function. Damage ends only its own unit.
-    pub fn each_function(&self, visit: &mut dyn FnMut(&Entry<'a>)) {
-        let is_function = |it: &Abbreviation| it.tag() == dw::DW_TAG_subprogram;
-        for unit in 0..self.units.len() {
-            let Some(mut cursor) = self.cursor(unit, None) else { continue };
-            while let Some(entry) = self.step(unit, &mut cursor, &is_function) {
-                entry.iter().filter(|it| !it.has(dw::DW_AT_declaration)).for_each(&mut *visit);
+    /// Every function that has children. Damage ends only its own unit.
+    pub fn functions(&self) -> Vec<Function> {
+        let mut found = Vec::new();
+        let alike = |unit: &Unit| (unit.table, unit.header.encoding());
+        for units in self.units.chunk_by(|a, b| alike(a) == alike(b)) {
+            let table = self.tables[units[0].table].as_ref();
+            let Some((table, _)) = table.filter(|(_, size)| self.spend(*size).is_some()) else {
+                continue;
+            };
+            let strides = Strides::new(table, &units[0].header);
+            for Unit { header, .. } in units {
+                let Ok(entries) = header.range_from(header.root_offset()..) else { continue };
+                let end = header.offset().0 + header.length_including_self();
+                strides.find(entries.slice(), end, &mut found);
             }
         }
+        found
     }
 
-    pub fn entry(&self, offset: usize) -> Option<Entry<'a>> {
+    pub fn entry(&self, offset: usize) -> Option<Entry<'_>> {
         let after = self.units.partition_point(|unit| unit.header.offset().0 <= offset);
         let unit = after.checked_sub(1)?;
-        self.step(unit, &mut self.cursor(unit, Some(offset))?, &|_| true)?
+        self.step(unit, &mut self.cursor(unit, offset)?)?
     }
 
-    pub fn children(&self, parent: &Entry) -> Option<Vec<Entry<'a>>> {
-        let mut cursor = self.cursor(parent.unit, Some(parent.offset))?;
+    /// Without member functions.
+    pub fn children(&self, parent: &Entry) -> Option<Vec<Entry<'_>>> {
+        let mut cursor = self.cursor(parent.unit, parent.offset)?;
         let mut children = Vec::new();
         loop {
             let is_child = cursor.next_depth() == 1;
-            let is_wanted = |it: &Abbreviation| is_child && it.tag() != dw::DW_TAG_subprogram;
-            children.extend(self.step(parent.unit, &mut cursor, &is_wanted)?);
+            let entry = self.step(parent.unit, &mut cursor)?;
+            children.extend(entry.filter(|it| is_child && it.tag != dw::DW_TAG_subprogram));
             if cursor.next_depth() <= 0 {
                 return Some(children);
             }
         }
     }
 
-    pub fn follow(&self, entry: &Entry, name: DwAt) -> Option<Entry<'a>> {
-        self.entry(match entry.value(name)? {
-            Value::UnitRef(at) => self.units[entry.unit].header.offset().0.checked_add(at.0)?,
-            Value::DebugInfoRef(at) => at.0,
-            _ => return None,
-        })
+    /// The offset of the entry that an attribute refers to.
+    pub fn reference(&self, entry: &Entry, name: DwAt) -> Option<usize> {
+        match entry.value(name)? {
+            Value::UnitRef(at) => self.units[entry.unit].header.offset().0.checked_add(at.0),
+            Value::DebugInfoRef(at) => Some(at.0),
+            _ => None,
+        }
     }
 
-    pub fn bytes(&self, entry: &Entry<'a>, name: DwAt) -> Option<&'a [u8]> {
+    pub fn follow(&self, entry: &Entry, name: DwAt) -> Option<Entry<'_>> {
+        self.entry(self.reference(entry, name)?)
+    }
+
+    pub fn bytes<'d>(&'d self, entry: &Entry<'d>, name: DwAt) -> Option<&'d [u8]> {
         let Unit { header, strings_base, .. } = &self.units[entry.unit];
         let offset = match entry.value(name)? {
             Value::String(text) => return self.spend(text.len()).map(|()| text.slice()),
@@ -203,7 +227,7 @@ impl<'a> Dwarf<'a> {
         Some(&rest[..length?])
     }
 
-    pub fn name(&self, entry: &Entry<'a>) -> Option<String> {
+    pub fn name(&'a self, entry: &Entry<'a>) -> Option<String> {
         let name = self.bytes(entry, dw::DW_AT_name).filter(|name| !name.is_empty())?;
         str::from_utf8(name).ok().map(String::from)
     }

@@ -11,8 +11,9 @@ use crate::Member;
 /// A longer array of structs is one leaf.
 const MOST_ELEMENTS: u32 = 16;
 
-/// `None` if the type is no struct, cannot be read, or has more leaves than `room`.
-pub fn of_type<'a>(dwarf: &Dwarf<'a>, of_type: &Entry<'a>, room: usize) -> Option<Vec<Member>> {
+/// `None` if the type is no struct, cannot be read, or has too many leaves.
+pub fn of_type<'a>(dwarf: &'a Dwarf<'a>, of_type: &Entry<'a>) -> Option<Vec<Member>> {
+    let room = crate::limits::MEMBERS.max as usize;
     let mut leaves = Leaves { dwarf, size: dwarf.size(of_type)?, room, found: Vec::new() };
     for field in fields(dwarf, of_type)? {
         leaves.field(&field, Place { offset: 0, path: "", depth: 0 })?;
@@ -21,7 +22,7 @@ pub fn of_type<'a>(dwarf: &Dwarf<'a>, of_type: &Entry<'a>, room: usize) -> Optio
 }
 
 /// The members and base classes of a type whose definition is here.
-fn fields<'a>(dwarf: &Dwarf<'a>, of_type: &Entry<'a>) -> Option<Vec<Entry<'a>>> {
+fn fields<'a>(dwarf: &'a Dwarf<'a>, of_type: &Entry<'a>) -> Option<Vec<Entry<'a>>> {
     let records = [dw::DW_TAG_structure_type, dw::DW_TAG_class_type, dw::DW_TAG_union_type];
     let record = dwarf.underlying(of_type).filter(|it| records.contains(&it.tag))?;
     let mut fields = dwarf.children(&record)?;
@@ -42,14 +43,14 @@ struct Place<'p> {
     depth: usize,
 }
 
-struct Leaves<'d, 'a> {
-    dwarf: &'d Dwarf<'a>,
+struct Leaves<'a> {
+    dwarf: &'a Dwarf<'a>,
     size: u32,
     room: usize,
     found: Vec<Member>,
 }
 
-impl<'a> Leaves<'_, 'a> {
+impl<'a> Leaves<'a> {
     /// The members of a base class, or of a member with no name, count as the parent's own.
     fn field(&mut self, field: &Entry<'a>, parent: Place) -> Option<()> {
         let path = match self.dwarf.name(field) {

@@ -23,20 +23,20 @@ fn is_alias(tag: DwTag) -> bool {
 }
 
 impl<'a> Dwarf<'a> {
-    pub fn type_of(&self, entry: &Entry) -> Option<Entry<'a>> {
+    pub fn type_of(&'a self, entry: &Entry) -> Option<Entry<'a>> {
         self.follow(entry, dw::DW_AT_type)
     }
 
-    pub fn unqualified(&self, of_type: Entry<'a>) -> Option<Entry<'a>> {
+    pub fn unqualified(&'a self, of_type: Entry<'a>) -> Option<Entry<'a>> {
         self.peel(of_type, is_qualifier)
     }
 
     /// Without qualifiers or typedefs.
-    pub fn underlying(&self, of_type: &Entry<'a>) -> Option<Entry<'a>> {
+    pub fn underlying(&'a self, of_type: &Entry<'a>) -> Option<Entry<'a>> {
         self.peel(of_type.clone(), is_alias)
     }
 
-    fn peel(&self, of_type: Entry<'a>, is_peeled: fn(DwTag) -> bool) -> Option<Entry<'a>> {
+    fn peel(&'a self, of_type: Entry<'a>, is_peeled: fn(DwTag) -> bool) -> Option<Entry<'a>> {
         let layers = core::iter::successors(Some(of_type), |outer| {
             is_peeled(outer.tag).then(|| self.type_of(outer))?
         });
@@ -44,7 +44,7 @@ impl<'a> Dwarf<'a> {
     }
 
     /// An array's lengths, outermost first. One that is not given is 0.
-    pub fn lengths(&self, array: &Entry) -> Option<Vec<u32>> {
+    pub fn lengths(&'a self, array: &Entry) -> Option<Vec<u32>> {
         let length = |range: &Entry| {
             let by_bound = || range.number(dw::DW_AT_upper_bound)?.checked_add(1);
             u32::try_from(range.number(dw::DW_AT_count).or_else(by_bound).unwrap_or(0)).ok()
@@ -53,7 +53,7 @@ impl<'a> Dwarf<'a> {
         children.iter().filter(|child| child.tag == dw::DW_TAG_subrange_type).map(length).collect()
     }
 
-    pub fn size(&self, of_type: &Entry<'a>) -> Option<u32> {
+    pub fn size(&'a self, of_type: &Entry<'a>) -> Option<u32> {
         let (mut of_type, mut count) = (self.underlying(of_type)?, 1u32);
         for _ in 0..DEEPEST {
             if let Some(size) = self.own_size(&of_type) {
@@ -72,7 +72,7 @@ impl<'a> Dwarf<'a> {
         None
     }
 
-    fn own_size(&self, of_type: &Entry) -> Option<u64> {
+    fn own_size(&'a self, of_type: &Entry) -> Option<u64> {
         of_type.number(dw::DW_AT_byte_size).or_else(|| match of_type.tag {
             dw::DW_TAG_pointer_type => {
                 let space = of_type.number(DW_AT_LLVM_ADDRESS_SPACE);
@@ -91,11 +91,11 @@ impl<'a> Dwarf<'a> {
     }
 
     /// `const float*` or `short[3]`, without the namespace.
-    pub fn spell(&self, of_type: &Entry<'a>) -> Option<String> {
+    pub fn spell(&'a self, of_type: &Entry<'a>) -> Option<String> {
         self.spell_within(of_type, DEEPEST)
     }
 
-    fn spell_within(&self, of_type: &Entry<'a>, depth: usize) -> Option<String> {
+    fn spell_within(&'a self, of_type: &Entry<'a>, depth: usize) -> Option<String> {
         if let Some(name) = self.name(of_type) {
             return Some(name);
         }

@@ -2,6 +2,8 @@
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
+use bstr::ByteSlice;
+
 use super::msgpack::Cursor;
 use crate::abi::ValueKind;
 use crate::{Arg, Cause, Kernel, KernelKind, Listing, Problem, limits};
@@ -106,13 +108,7 @@ fn read_kernel_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Res
         }
         b".kernarg_segment_align" | b"KernargSegmentAlign" => layout.align = Some(value.number()?),
         b".wavefront_size" | b"WavefrontSize" => kernel.wavefront_size = Some(value.number()?),
-        b".args" | b"Args" => value.array(|item| {
-            limits::ARGUMENTS
-                .check(layout.args.len() as u64 + 1)
-                .map_err(|cause| cause.at(item.offset()))?;
-            let previous_end = layout.args.last().map_or(0, Arg::end);
-            read_arg(item, previous_end).map(|arg| layout.args.push(arg))
-        })?,
+        b".args" | b"Args" => read_args(value, &mut layout.args)?,
         _ => read_launch_entry(key, value, kernel)?,
     }
     Ok(())
@@ -153,10 +149,19 @@ fn read_launch_entry(key: &[u8], value: &mut Cursor, kernel: &mut Kernel) -> Res
     Ok(())
 }
 
-fn read_arg(cursor: &mut Cursor, previous_end: u32) -> Result<Arg, Problem> {
+fn read_args(list: &mut Cursor, args: &mut Vec<Arg>) -> Result<(), Problem> {
+    args.reserve_exact(list.stated_length().min(limits::ARGUMENTS.max) as usize);
+    list.array(|item| {
+        let count = args.len() as u64 + 1;
+        limits::ARGUMENTS.check(count).map_err(|cause| cause.at(item.offset()))?;
+        let previous_end = args.last().map_or(0, Arg::end);
+        read_arg(item, previous_end, args.push_mut(Arg::new(0, 0, ValueKind::ByValue)))
+    })
+}
+
+fn read_arg(cursor: &mut Cursor, previous_end: u32, arg: &mut Arg) -> Result<(), Problem> {
     let start = cursor.offset();
     let (mut offset, mut size, mut kind) = (None, None, None);
-    let mut arg = Arg::new(0, 0, ValueKind::ByValue);
     let label = |text: Cow<str>| (!text.is_empty()).then(|| text.into_owned());
     cursor.map(|key, value| {
         match key {
@@ -170,12 +175,12 @@ fn read_arg(cursor: &mut Cursor, previous_end: u32) -> Result<Arg, Problem> {
                 )
             }
             b".size" | b"Size" => size = Some(value.number()?),
-            b".value_kind" => kind = Some(ValueKind::parse(&value.text()?)),
+            b".value_kind" => kind = Some(value_kind(value.bytes()?)),
             b"ValueKind" => kind = Some(ValueKind::parse_v2(&value.text()?)),
             b".name" | b"Name" => arg.name = label(value.text()?),
             b".type_name" | b"TypeName" => arg.type_name = label(value.text()?),
             b".address_space" | b"AddrSpaceQual" => {
-                arg.address_space = Some(address_space(&value.text()?))
+                arg.address_space = Some(address_space(value.bytes()?))
             }
             b".pointee_align" | b"PointeeAlign" => arg.pointee_align = Some(value.number()?),
             _ => value.skip()?,
@@ -186,13 +191,20 @@ fn read_arg(cursor: &mut Cursor, previous_end: u32) -> Result<Arg, Problem> {
     arg.offset = offset.ok_or_else(|| missing(".offset (in v2, Align)"))?;
     arg.size = size.ok_or_else(|| missing(".size"))?;
     arg.kind = kind.ok_or_else(|| missing(".value_kind"))?;
-    Ok(arg)
+    Ok(())
 }
 
-/// Shares the usual names: a library has a million pointers.
-fn address_space(name: &str) -> Cow<'static, str> {
+/// The usual kinds skip decoding: a library has a million arguments.
+fn value_kind(name: &[u8]) -> ValueKind {
+    let usual = [ValueKind::ByValue, ValueKind::GlobalBuffer, ValueKind::HiddenNone];
+    let usual = usual.into_iter().find(|kind| kind.name().as_bytes() == name);
+    usual.unwrap_or_else(|| ValueKind::parse(&name.to_str_lossy()))
+}
+
+/// The usual names are shared, not copied.
+fn address_space(name: &[u8]) -> Cow<'static, str> {
     let known = ["global", "generic", "constant", "local"]
         .into_iter()
-        .find(|known| known.eq_ignore_ascii_case(name));
-    known.map_or_else(|| name.to_ascii_lowercase().into(), Cow::Borrowed)
+        .find(|known| known.as_bytes().eq_ignore_ascii_case(name));
+    known.map_or_else(|| name.to_str_lossy().to_ascii_lowercase().into(), Cow::Borrowed)
 }

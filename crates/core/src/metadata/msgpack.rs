@@ -1,10 +1,16 @@
 //! A cursor over MessagePack that borrows strings and builds no tree.
 
-use alloc::format;
+use alloc::{borrow::Cow, format};
 
+use bstr::ByteSlice;
 use rmp::Marker;
 
 use crate::{Cause, Problem, limits};
+
+const FIXMAP: u8 = Marker::FixMap(0).to_u8();
+const FIXARRAY: u8 = Marker::FixArray(0).to_u8();
+const FIXSTR: u8 = Marker::FixStr(0).to_u8();
+const NIL: u8 = Marker::Null.to_u8();
 
 #[derive(Clone)]
 pub(crate) struct Cursor<'a> {
@@ -72,8 +78,24 @@ impl<'a> Cursor<'a> {
         self.other(len + 1)
     }
 
-    #[inline]
+    /// Nearly every token is a short string, a small number or a small map.
+    #[inline(always)]
     fn token(&mut self) -> Result<Token<'a>, Problem> {
+        let (token, size) = match self.bytes[self.position..] {
+            [marker @ FIXSTR..NIL, ref rest @ ..] if usize::from(marker - FIXSTR) <= rest.len() => {
+                let length = usize::from(marker - FIXSTR);
+                (Token::Text(&rest[..length]), 1 + length)
+            }
+            [number @ ..FIXMAP, ..] => (Token::Number(number.into()), 1),
+            [marker @ FIXMAP..FIXARRAY, ..] => (Token::Map((marker - FIXMAP).into()), 1),
+            _ => return self.any_token(),
+        };
+        self.position += size;
+        Ok(token)
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self) -> Result<Token<'a>, Problem> {
         Ok(match Marker::from_u8(self.take(1)?[0]) {
             Marker::FixStr(len) => Token::Text(self.take(len.into())?),
             Marker::Str8 | Marker::Bin8 => Token::Text(self.sized(1)?),
@@ -144,6 +166,11 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// How many items the list that comes next says it has.
+    pub fn stated_length(&self) -> u64 {
+        if let Ok(Token::Array(length)) = self.clone().token() { length } else { 0 }
+    }
+
     /// Calls `item` once for each item, to read or skip it. A key with no value has no items.
     pub fn array(
         &mut self,
@@ -157,14 +184,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    pub fn text(&mut self) -> Result<alloc::borrow::Cow<'a, str>, Problem> {
-        let bytes = self.bytes()?;
-        // The lossy reader takes a byte at a time, and a library has gigabytes of names.
-        let lossy = |_| alloc::string::String::from_utf8_lossy(bytes);
-        Ok(str::from_utf8(bytes).map_or_else(lossy, Into::into))
+    pub fn text(&mut self) -> Result<Cow<'a, str>, Problem> {
+        self.bytes().map(ByteSlice::to_str_lossy)
     }
 
     /// A string as it is stored, which need not be UTF-8.
+    #[inline]
     pub fn bytes(&mut self) -> Result<&'a [u8], Problem> {
         let start = self.position;
         match self.token()? {
@@ -196,10 +221,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// A size or offset. Too large a one saturates, to be refused by a limit.
+    #[inline]
     pub fn number(&mut self) -> Result<u32, Problem> {
         Ok(u32::try_from(self.wide_number()?).unwrap_or(u32::MAX))
     }
 
+    #[inline]
     pub fn wide_number(&mut self) -> Result<u64, Problem> {
         let start = self.position;
         let number = match self.token()? {

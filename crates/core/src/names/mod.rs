@@ -1,5 +1,6 @@
 //! Demangled names, and the argument types that a mangled signature gives.
 
+mod brackets;
 mod repair;
 
 use alloc::{string::String, vec::Vec};
@@ -9,6 +10,7 @@ use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 
 use crate::abi::ValueKind;
 use crate::{Arg, Layout, limits};
+use brackets::top_level;
 
 /// A kernel's name as people read it. A name that is not mangled stands for itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +32,7 @@ impl Demangled {
     /// The name split into scope (with its `::`), the function's own name, and template arguments.
     pub fn split(&self) -> (&str, &str, &str) {
         let name = self.name.as_str();
-        let arguments = top_level(name).filter(|&(_, c)| c == '<' && name.ends_with('>')).last();
+        let arguments = top_level(name).filter(|&(_, c)| c == b'<' && name.ends_with('>')).last();
         let (path, arguments) = name.split_at(arguments.map_or(name.len(), |(at, _)| at));
         let separator = top_level(path).filter(|&(at, _)| path[at..].starts_with("::")).last();
         let (scope, own) = path.split_at(separator.map_or(0, |(at, _)| at + 2));
@@ -40,12 +42,9 @@ impl Demangled {
     /// Gives a layout with no type names those of the signature, if it pairs one to one with the
     /// explicit arguments.
     pub fn label(&self, layout: &mut Layout) {
-        let Some(params) = self.params.as_ref().filter(|params| !params.is_empty()) else { return };
+        let Some(params) = self.params.as_ref().filter(|_| layout.lacks_types()) else { return };
         let pairs = layout.explicit_args().count() == params.len()
-            && layout
-                .explicit_args()
-                .zip(params)
-                .all(|(arg, param)| arg.type_name.is_none() && could_be(arg, param));
+            && layout.explicit_args().zip(params).all(|(arg, param)| could_be(arg, param));
         if pairs {
             for (arg, param) in
                 layout.args.iter_mut().filter(|arg| !arg.kind.is_implicit()).zip(params)
@@ -108,59 +107,22 @@ fn cpp(mangled: &str) -> Option<Demangled> {
             &DemangleOptions::new().no_return_type().recursion_limit(depth),
         )
         .ok()?;
-    let mut name = repair::printed(&text.0);
+    let mut name = repair::printed(text.0);
 
-    let open = top_level(&name).filter(|&(_, c)| c == '(' && name.ends_with(')')).last();
+    let open = top_level(&name).filter(|&(_, c)| c == b'(' && name.ends_with(')')).last();
     let Some((open, _)) = open else { return Some(Demangled { name, params: None }) };
     let list = &name[open + 1..name.len() - 1];
     let mut params = Vec::new();
     let mut start = 0;
-    for end in top_level(list).filter(|&(_, c)| c == ',').map(|(at, _)| at).chain([list.len()]) {
+    for end in top_level(list).filter(|&(_, c)| c == b',').map(|(at, _)| at).chain([list.len()]) {
         params.extend(
             Some(list[start..end].trim()).filter(|param| !param.is_empty()).map(String::from),
         );
         start = end + 1;
     }
     name.truncate(open);
+    name.shrink_to_fit();
     Some(Demangled { name, params: (!repair::has_pack_pattern(mangled)).then_some(params) })
-}
-
-/// The characters outside all brackets, with the brackets that open from there.
-fn top_level(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut round, mut angle, mut operator_end) = (0u32, 0u32, 0);
-    text.char_indices().filter(move |&(at, c)| {
-        let outside = round == 0 && angle == 0;
-        match c {
-            '(' | '[' | '{' => round += 1,
-            ')' | ']' | '}' => round = round.saturating_sub(1),
-            '<' | '>' if round > 0 => {}
-            '<' | '>' if at < operator_end => return false,
-            '<' => angle += 1,
-            '>' => angle = angle.saturating_sub(1),
-            _ => {}
-        }
-        if c == ')' || c == 'o' && !text[..at].ends_with(is_in_word) {
-            operator_end = at + operator_length(&text[at..]);
-        }
-        outside
-    })
-}
-
-/// The length of an operator at the start of `text` whose angle brackets are no brackets.
-fn operator_length(text: &str) -> usize {
-    // An expression with a plain `>` is printed in round brackets of its own.
-    const IN_EXPRESSIONS: [&str; 6] = [")<(", ")<=(", ")<<(", ")>=(", ")>>(", ")<=>("];
-    const IN_NAMES: [&str; 8] = ["<=>", "<<=", ">>=", "<<", ">>", "->", "<", ">"];
-    let (symbols, rest) = match text.strip_prefix("operator") {
-        Some(rest) => (&IN_NAMES[..], rest),
-        None => (&IN_EXPRESSIONS[..], text),
-    };
-    let symbol = symbols.iter().find(|symbol| rest.starts_with(**symbol));
-    symbol.map_or(0, |symbol| text.len() - rest.len() + symbol.len())
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }
 
 /// Text, and the most bytes that it may have.

@@ -2,17 +2,31 @@
 
 use alloc::{string::String, vec::Vec};
 
+use memchr::memmem;
+
+const MODIFIERS: [&str; 5] = ["*", "&", " const", " volatile", " restrict"];
+
 /// Whether the name expands a pack through a pattern, as in `T*...`. The demangler applies the
 /// pattern once, to the whole pack, and so prints `float, char*` for `float*, char*`.
 pub(super) fn has_pack_pattern(mangled: &str) -> bool {
     // What a type other than a bare template parameter starts with. A match inside an identifier
     // only costs the types.
     let starts_pattern = |c: char| c.is_ascii_digit() || "PROKVrNSUAFMD".contains(c);
-    mangled.split("Dp").skip(1).any(|rest| rest.starts_with(starts_pattern))
+    memmem::find_iter(mangled.as_bytes(), "Dp")
+        .any(|at| mangled[at + 2..].starts_with(starts_pattern))
 }
 
-pub(super) fn printed(text: &str) -> String {
-    move_modifiers(&drop_empty_packs(text))
+pub(super) fn printed(mut text: String) -> String {
+    // Few names need either repair, and searching is much faster than rewriting.
+    let contains =
+        |text: &str, part: &str| memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    if [", >", ", )", ", ,", ",  ", "<, ", "(, "].iter().any(|part| contains(&text, part)) {
+        text = drop_empty_packs(&text);
+    }
+    if MODIFIERS.iter().any(|modifier| contains(&text, &[modifier, "::"].concat())) {
+        text = move_modifiers(&text);
+    }
+    text
 }
 
 /// An empty pack leaves its comma behind: `View<float*, >`.
@@ -36,18 +50,21 @@ fn move_modifiers(text: &str) -> String {
     let mut moved = String::with_capacity(text.len());
     // Modifiers that wait for the end of their name, each with its bracket depth.
     let mut waiting: Vec<(usize, String)> = Vec::new();
-    let mut depth = 0usize;
-    for (at, c) in text.char_indices() {
-        if matches!(c, ',' | '>' | ')') {
-            while let Some((_, modifiers)) = waiting.pop_if(|(own, _)| *own == depth) {
-                moved.truncate(moved.trim_end().len());
-                moved.push_str(&modifiers);
-            }
+    let (mut depth, mut copied) = (0usize, 0);
+    for (at, c) in text.bytes().enumerate() {
+        let ends_name = matches!(c, b',' | b'>' | b')');
+        if c == b':' || ends_name && !waiting.is_empty() {
+            moved.push_str(&text[copied..at]);
+            copied = at;
+        }
+        while let Some((_, modifiers)) = waiting.pop_if(|(own, _)| ends_name && *own == depth) {
+            moved.truncate(moved.trim_end().len());
+            moved.push_str(&modifiers);
         }
         match c {
-            '<' | '(' => depth += 1,
-            '>' | ')' => depth = depth.saturating_sub(1),
-            ':' if text[at..].starts_with("::") => {
+            b'<' | b'(' => depth += 1,
+            b'>' | b')' => depth = depth.saturating_sub(1),
+            b':' if text[at..].starts_with("::") => {
                 let name = without_modifiers(&moved);
                 // After a parameter list they qualify the function that a lambda is written in.
                 if name.len() < moved.len() && !name.ends_with(')') {
@@ -56,14 +73,13 @@ fn move_modifiers(text: &str) -> String {
             }
             _ => {}
         }
-        moved.push(c);
     }
+    moved.push_str(&text[copied..]);
     moved.extend(waiting.into_iter().map(|(_, modifiers)| modifiers));
     moved
 }
 
 fn without_modifiers(mut text: &str) -> &str {
-    const MODIFIERS: [&str; 5] = ["*", "&", " const", " volatile", " restrict"];
     while let Some(rest) = MODIFIERS.iter().find_map(|modifier| text.strip_suffix(modifier)) {
         text = rest;
     }

@@ -1,0 +1,83 @@
+//! JSON values that are safe to print on a terminal.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+/// Whether a terminal would act on the character, hide it, or let it reorder its neighbours.
+pub(crate) fn is_unprintable(c: char) -> bool {
+    !matches!(c, ' '..='~') && c.escape_debug().len() > 1
+}
+
+pub(crate) fn write_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable))?)
+}
+
+/// JSON only has to escape the C0 controls. This also escapes C1 and bidirectional controls.
+struct Printable;
+
+impl serde_json::ser::Formatter for Printable {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        if fragment.bytes().fold(0, u8::max) <= b'~' {
+            return out.write_all(fragment.as_bytes());
+        }
+        for c in fragment.chars() {
+            if is_unprintable(c) {
+                for unit in c.encode_utf16(&mut [0; 2]) {
+                    write!(out, "\\u{unit:04x}")?;
+                }
+            } else {
+                write!(out, "{c}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// JSON in the making. Each method appends `before`, which is literal JSON, and then a value.
+///
+/// A library's JSON is a gigabyte of plain names, which this copies five times as fast as serde.
+pub(super) struct Text(pub Vec<u8>);
+
+impl Text {
+    #[inline]
+    pub fn literal(&mut self, json: &str) {
+        self.0.extend_from_slice(json.as_bytes());
+    }
+
+    #[inline]
+    pub fn number(&mut self, before: &str, number: u32) {
+        self.literal(before);
+        self.literal(itoa::Buffer::new().format(number));
+    }
+
+    #[inline]
+    pub fn string(&mut self, before: &str, text: &str) {
+        let is_special = |byte| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
+        // Unlike `any`, a fold is vectorised.
+        if text.bytes().fold(false, |found, byte| found | is_special(byte)) {
+            return self.value(before, &text);
+        }
+        self.literal(before);
+        self.0.push(b'"');
+        self.literal(text);
+        self.0.push(b'"');
+    }
+
+    pub fn value(&mut self, before: &str, value: &impl Serialize) {
+        self.literal(before);
+        write_value(&mut self.0, value).expect("writing to memory cannot fail");
+    }
+
+    /// Leaves out `before` too if there is no value.
+    #[inline]
+    pub fn optional(&mut self, before: &str, value: Option<impl Serialize>) {
+        if let Some(value) = value {
+            self.value(before, &value);
+        }
+    }
+}

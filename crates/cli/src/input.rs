@@ -1,6 +1,5 @@
 //! Opens what the user names: a file by ranges, a stream into memory, or a link.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
@@ -8,13 +7,14 @@ use std::sync::Arc;
 
 use kernarg_core::abi::Abi;
 use kernarg_core::link::{self, Link, Side};
-use kernarg_core::{Kernel, Source, limits};
+use kernarg_core::{Kernel, limits};
 use kernarg_render::described::Described;
 use kernarg_render::plain;
 
 use crate::failure::Failure;
 use crate::output;
 use crate::places::{Folder, Location, Shared, uri::Uri};
+use crate::ranged::Ranged;
 
 pub struct Input {
     /// What messages call it.
@@ -126,40 +126,4 @@ fn read_stream(stream: impl Read) -> Result<Shared, String> {
     let checked = limits::STREAM_SIZE.check(size as u64);
     checked.map_err(|cause| format!("{cause}. Save it to a file, and name that"))?;
     Ok(Arc::new(bytes))
-}
-
-/// Positional reads share no cursor, so threads need no lock.
-struct Ranged {
-    file: File,
-    size: u64,
-}
-
-impl Source for Ranged {
-    fn size(&self) -> u64 {
-        self.size
-    }
-
-    fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, String> {
-        let mut bytes = vec![0; len];
-        read_exact_at(&self.file, &mut bytes, offset).map_err(|error| error.to_string())?;
-        Ok(bytes.into())
-    }
-}
-
-#[cfg(unix)]
-fn read_exact_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
-}
-
-#[cfg(windows)]
-fn read_exact_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-    let mut done = 0;
-    while done < bytes.len() {
-        let at = offset + done as u64;
-        match std::os::windows::fs::FileExt::seek_read(file, &mut bytes[done..], at)? {
-            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            count => done += count,
-        }
-    }
-    Ok(())
 }

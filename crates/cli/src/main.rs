@@ -12,6 +12,7 @@ mod logged;
 mod output;
 mod places;
 mod progress;
+mod ranged;
 mod read;
 mod selection;
 

@@ -1,5 +1,6 @@
 //! Kernels that share their names and layouts: a library repeats both for every target.
 
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
@@ -17,6 +18,7 @@ pub struct Pool(Mutex<Known>);
 struct Known {
     names: HashMap<Arc<str>, Arc<Demangled>>,
     layouts: HashSet<Arc<Layout>>,
+    launches: HashSet<Arc<Launch>>,
 }
 
 #[derive(Clone)]
@@ -29,9 +31,11 @@ pub struct Record {
     name: Arc<str>,
     demangled: Arc<Demangled>,
     layout: Arc<Layout>,
-    wavefront_size: Option<u32>,
-    demands: Demands,
+    launch: Arc<Launch>,
 }
+
+/// The wavefront size, and the rest that a link carries beside the layout.
+type Launch = (Option<u32>, Demands);
 
 impl Pool {
     /// It has no target yet.
@@ -45,28 +49,23 @@ impl Pool {
             pool.names.insert(name.clone(), demangled.clone());
             (name, demangled)
         });
-        let layout = pool.layouts.get(&kernel.layout).cloned().unwrap_or_else(|| {
-            let layout = Arc::new(kernel.layout);
-            pool.layouts.insert(layout.clone());
-            layout
-        });
-        let (target, paired_target, wavefront_size) = (None, None, kernel.wavefront_size);
-        Record {
-            target,
-            paired_target,
-            fit,
-            name,
-            demangled,
-            layout,
-            wavefront_size,
-            demands: kernel.demands,
-        }
+        let layout = shared(&mut pool.layouts, kernel.layout);
+        let launch = shared(&mut pool.launches, (kernel.wavefront_size, kernel.demands));
+        Record { target: None, paired_target: None, fit, name, demangled, layout, launch }
     }
 
     pub fn of_side(&self, side: Side) -> Record {
         let demangled = Demangled::new(&side.kernel.name);
         self.record(side.kernel, &demangled, Some(Fit::Exact)).on(side.target.map(Arc::from))
     }
+}
+
+fn shared<T: Hash + Eq>(known: &mut HashSet<Arc<T>>, value: T) -> Arc<T> {
+    known.get(&value).cloned().unwrap_or_else(|| {
+        let value = Arc::new(value);
+        known.insert(value.clone());
+        value
+    })
 }
 
 impl Record {
@@ -80,8 +79,7 @@ impl Record {
 
     pub fn side(&self) -> Side {
         let mut kernel = Kernel::new(self.name.to_string(), Layout::clone(&self.layout));
-        kernel.wavefront_size = self.wavefront_size;
-        kernel.demands = self.demands;
+        (kernel.wavefront_size, kernel.demands) = *self.launch;
         Side::new(kernel, self.target.as_deref().map(String::from))
     }
 }

@@ -5,7 +5,7 @@ use kernarg_render::json::SavedObject;
 use super::Object;
 use super::unit::{Item, Reader};
 
-pub fn read<E>(reader: &Reader<E>, saved: &SavedObject) -> Item<E> {
+pub fn read<E: Send>(reader: &Reader<E>, saved: &SavedObject) -> Item<E> {
     let mut object = Object::new(saved.info.clone());
     (object.index, object.problem) = (saved.index, saved.problem.clone());
     object.has_kernels = !saved.kernels.is_empty();

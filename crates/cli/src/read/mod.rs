@@ -12,6 +12,7 @@ mod parallel;
 mod projection;
 mod suggest;
 mod unit;
+mod zstd;
 
 use std::io;
 use std::ops::ControlFlow;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use kernarg_core::{ObjectInfo, Problem};
 
+use self::zstd::{LANES, Libzstd};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
@@ -30,7 +32,7 @@ pub use fitting::{best_for_device, targets_with_code};
 use gate::Gate;
 pub use one::{Located, one_kernel, one_per_target};
 pub use projection::Projection;
-use unit::{Digest, Item, Libzstd, Reader};
+use unit::{Digest, Item, Reader};
 
 /// The most diagrams that a command draws.
 pub const MOST_DRAWN: usize = 20;
@@ -172,7 +174,9 @@ fn walk<E: Send, B>(
     };
     let Some(wanted) = reader.selection.object else {
         let read = |zstd: &mut _, work: Work| (work.unit.offset(), reader.read(&work, zstd, None));
-        return parallel::map_in_order(units, read, |(at, items)| number(at, items, &mut count));
+        let at_once = |work: &Work| if unit::is_large(work) { 2 * LANES } else { usize::MAX };
+        let take = |(offset, items)| number(offset, items, &mut count);
+        return parallel::map_in_order(units, at_once, read, take);
     };
     // A place is known only once every unit before it has been opened.
     let mut zstd = Libzstd::default();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use kernarg_core::link::Side;
 use kernarg_core::{CodeObject, Found, Kernel, KernelKind, ObjectInfo, Problem};
 
-use super::unit::Libzstd;
+use super::zstd::Libzstd;
 use super::{Detail, Entry, Object, each_object};
 use crate::commands::list;
 use crate::failure::Failure;

@@ -2,22 +2,44 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::{Mutex, mpsc};
+use std::panic::resume_unwind;
+use std::sync::{LazyLock, Mutex, mpsc};
 use std::thread;
 
-/// Each thread may hold an expanded bundle of 100 MB, and one writer cannot keep up with more.
+/// One writer cannot keep up with more.
 const MOST_THREADS: usize = 16;
+/// How many results may wait for each thread. With fewer, one slow item idles the other threads.
+const WAITING: usize = 4;
 
-/// Each thread has a state `S` of its own. At most two results a thread wait for `take`.
+pub fn threads() -> usize {
+    static THREADS: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
+    *THREADS
+}
+
+/// Runs `stripe` for each number below `count` on a thread of its own, and interleaves the results.
+pub fn in_stripes<R: Send>(count: usize, stripe: impl Fn(usize) -> Vec<R> + Sync) -> Vec<R> {
+    let stripe = &stripe;
+    let mut stripes: Vec<_> = thread::scope(|scope| {
+        let others: Vec<_> = (1..count).map(|number| scope.spawn(move || stripe(number))).collect();
+        let joined = others.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
+        [stripe(0)].into_iter().chain(joined).map(Vec::into_iter).collect()
+    });
+    (0..count).cycle().map_while(|number| stripes[number].next()).collect()
+}
+
+/// Each thread has a state `S` of its own. `at_once` says how many items like this one may be
+/// under way or waiting for `take`.
 pub fn map_in_order<T: Send, R: Send, S: Default, B>(
     items: impl Iterator<Item = T>,
+    at_once: impl Fn(&T) -> usize,
     map: impl Fn(&mut S, T) -> R + Sync,
     mut take: impl FnMut(R) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let threads = threads();
     let (jobs, queue) = mpsc::channel::<(T, mpsc::Sender<R>)>();
     let queue = Mutex::new(queue);
-    let mut items = items.fuse();
+    let mut items = items.fuse().peekable();
     let next_job = || queue.lock().ok()?.recv().ok();
     thread::scope(|scope| {
         // Leaving the scope drops the sender, which ends the threads.
@@ -25,7 +47,9 @@ pub fn map_in_order<T: Send, R: Send, S: Default, B>(
         let mut waiting = VecDeque::new();
         let mut started = 0;
         loop {
-            for item in items.by_ref().take(2 * threads - waiting.len()) {
+            while waiting.len() < WAITING * threads
+                && let Some(item) = items.next_if(|item| waiting.len() < at_once(item))
+            {
                 if started < threads {
                     started += 1;
                     scope.spawn(|| {

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kernarg_core::abi::Abi;
-use kernarg_core::{CodeObject, Foreign, Found, Kernel, Listing, Zstd};
+use kernarg_core::{CodeObject, Foreign, Found, Kernel, Listing, Opened};
 use kernarg_render::metadata::Metadata;
 
 use super::names::Names;
-use super::{Detail, MOST_DRAWN, Object, Picked};
+use super::zstd::{Lanes, Libzstd};
+use super::{Detail, MOST_DRAWN, Object, Picked, parallel};
 use crate::places::{Bookmark, Work};
 use crate::selection::{Fit, Selection};
 
@@ -28,11 +29,17 @@ pub struct Reader<'a, E> {
     view_as: Option<Abi>,
     digest: Digest<'a, E>,
     names: Names,
+    lanes: Lanes,
     /// The first names that fit exactly, for [`Detail::Drawn`].
     drawn: Mutex<HashSet<String>>,
 }
 
-impl<'a, E> Reader<'a, E> {
+/// Whether a unit takes so much memory that few are open at once, each read by every core.
+pub fn is_large(work: &Work) -> bool {
+    work.unit.expanded_size().is_some_and(|size| size > 8 << 20)
+}
+
+impl<'a, E: Send> Reader<'a, E> {
     pub fn new(
         selection: &'a Selection,
         detail: Detail,
@@ -40,24 +47,47 @@ impl<'a, E> Reader<'a, E> {
         digest: Digest<'a, E>,
     ) -> Self {
         let (names, drawn) = Default::default();
-        Self { selection, detail, view_as, digest, names, drawn }
+        Self { selection, detail, view_as, digest, names, lanes: Lanes::new(), drawn }
     }
 
     /// `only` picks one code object by its place in this unit.
     pub fn read(&self, work: &Work, zstd: &mut Libzstd, only: Option<usize>) -> Vec<Item<E>> {
-        let opened = work.unit.open(&*work.source, zstd);
+        let read = |zstd: &mut Libzstd, stripes| {
+            let opened = work.unit.open(&*work.source, zstd);
+            let read = |stripe| self.read_stripe(work, &opened, only, (stripe, stripes));
+            let items = parallel::in_stripes(stripes, read);
+            opened.close(zstd);
+            items
+        };
+        match is_large(work) {
+            true => self.lanes.with(|zstd| read(zstd, parallel::threads())),
+            false => read(zstd, 1),
+        }
+    }
+
+    /// Reads every `stripes`th thing in the unit.
+    fn read_stripe(
+        &self,
+        work: &Work,
+        opened: &Opened,
+        only: Option<usize>,
+        (stripe, stripes): (usize, usize),
+    ) -> Vec<Item<E>> {
         let bookmark = Arc::new(work.bookmark());
-        let mut place = 0;
-        let read = |found| match found {
+        let mut objects = 0;
+        let placed = opened.contents(&*work.source).map(|found| {
+            let place = objects;
+            objects += usize::from(matches!(found, Found::Object(_)));
+            (found, place)
+        });
+        let read = |(found, place)| match found {
             Found::Foreign(foreign) => Item::Foreign(foreign),
             Found::Object(code) => {
                 let is_wanted = only.is_none_or(|only| only == place);
-                let item = self.read_object(&code, (bookmark.clone(), place), is_wanted);
-                place += 1;
-                item
+                self.read_object(&code, (bookmark.clone(), place), is_wanted)
             }
         };
-        opened.contents(&*work.source).map(read).collect()
+        placed.skip(stripe).step_by(stripes).map(read).collect()
     }
 
     pub fn fit(&self, kernel: &Kernel) -> Option<Fit> {
@@ -174,20 +204,4 @@ fn raw_metadata(
         .zip(code.descriptors(kernels))
         .map(|(place, descriptor)| metadata.of_kernel(place, descriptor.as_ref()))
         .collect()
-}
-
-/// The C decoder, about three times as fast as the core's own.
-#[derive(Default)]
-pub struct Libzstd(zstd::bulk::Decompressor<'static>);
-
-impl Zstd for Libzstd {
-    fn expand(&mut self, frame: &[u8], size: usize) -> Result<Vec<u8>, String> {
-        // The decoder would take what follows the frame for another one.
-        let length = zstd::zstd_safe::find_frame_compressed_size(frame)
-            .map_err(zstd::zstd_safe::get_error_name)?;
-        let mut expanded = Vec::new();
-        expanded.try_reserve_exact(size).map_err(|error| error.to_string())?;
-        let done = self.0.decompress_to_buffer(&frame[..length], &mut expanded);
-        done.map(|_| expanded).map_err(|error| error.to_string())
-    }
 }

@@ -15,6 +15,7 @@ mod formats;
 mod host;
 mod host_exports;
 mod hostile_names;
+mod large_bundles;
 mod launcher;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -26,6 +27,7 @@ mod pasted;
 mod places;
 mod plan;
 mod plan_compilers;
+mod progress;
 mod saved;
 mod selection;
 mod streams;

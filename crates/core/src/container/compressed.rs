@@ -23,6 +23,9 @@ const WHAT: &str = "the compressed bundle";
 pub trait Zstd {
     /// Expands one frame, failing if it gives more than `size` bytes.
     fn expand(&mut self, frame: &[u8], size: usize) -> Result<Vec<u8>, String>;
+
+    /// Takes back a buffer that is done with, for a decoder that wants to use it again.
+    fn reclaim(&mut self, _buffer: Vec<u8>) {}
 }
 
 /// The built-in decoder. Reuse one: its tables are costly to make.

@@ -4,9 +4,11 @@
 use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
+use object::elf::FileHeader64;
 use object::read::archive::ArchiveFile;
+use object::read::elf::{FileHeader, SectionHeader};
 use object::read::{ReadCache, ReadCacheOps};
-use object::{Object, ObjectSection};
+use object::{Endianness, Object, ObjectSection};
 
 use super::{bundle, kpack};
 use crate::source::{Window, le};
@@ -48,7 +50,7 @@ impl Host {
         let mut host = Self::default();
         let cache = ReadCache::new(Reader(file, 0));
         let is_elf = head.starts_with(b"\x7fELF");
-        let Ok(parsed) = object::File::parse(&cache) else {
+        let Ok(sections) = sections(&cache) else {
             let needs = match head {
                 [_, _, _, _, 2, 1, ..] if is_elf => {
                     le(head, 40, 8).saturating_add(64 * le(head, 60, 2)).max(64)
@@ -62,12 +64,12 @@ impl Host {
         };
 
         let mut needs = 0;
-        for section in parsed.sections() {
-            let (offset, size) = section.file_range().unwrap_or_default();
+        for (name, range) in sections {
+            let (offset, size) = range.unwrap_or_default();
             let end = offset.saturating_add(size);
             needs = needs.max(end);
             // PE images cut section names to 8 bytes.
-            match section.name_bytes().unwrap_or_default() {
+            match name {
                 b".hip_fatbin" | b".hip_fat" if offset < file.size => {
                     host.fat_binaries.push(offset..end.min(file.size))
                 }
@@ -87,6 +89,21 @@ impl Host {
         host.cut_off = file.part(0, needs, "the file").err();
         Some(host)
     }
+}
+
+/// A section's name, and its offset and size in the file.
+type Section<'a> = (&'a [u8], Option<(u64, u64)>);
+
+fn sections<'a>(cache: &'a ReadCache<Reader>) -> object::Result<Vec<Section<'a>>> {
+    // `object::File` would read the symbols too, which in a library can take 100 MB.
+    if let Ok(header) = FileHeader64::<Endianness>::parse(cache) {
+        let endian = header.endian()?;
+        let table = header.sections(endian, cache)?;
+        let name = |section| table.section_name(endian, section).unwrap_or_default();
+        return Ok(table.iter().map(|it| (name(it), it.file_range(endian))).collect());
+    }
+    let file = object::File::parse(cache)?;
+    Ok(file.sections().map(|it| (it.name_bytes().unwrap_or_default(), it.file_range())).collect())
 }
 
 /// `-fgpu-rdc` and SYCL give each device image a section, named by the bundle magic and an id.

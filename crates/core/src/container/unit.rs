@@ -66,6 +66,12 @@ impl Unit {
         self.within.packings.first().map_or(self.offset, |packing| packing.start)
     }
 
+    /// The memory that opening it takes, if it is a compressed bundle.
+    pub fn expanded_size(&self) -> Option<u64> {
+        let Payload::Compressed(header) = &self.payload else { return None };
+        Some(header.expanded_size)
+    }
+
     /// `source` is the one that this unit was found in.
     pub fn open(&self, source: &dyn Source, zstd: &mut dyn Zstd) -> Opened {
         let mut unit = self.clone();
@@ -119,6 +125,13 @@ impl Unit {
 }
 
 impl Opened {
+    /// Drops it, and offers its memory to the decoder for the next bundle.
+    pub fn close(self, zstd: &mut dyn Zstd) {
+        if let Held::Expanded(bytes) = self.held {
+            zstd.reclaim(bytes);
+        }
+    }
+
     /// What the unit holds, in file order. `source` is the one that it was opened from.
     pub fn contents<'a>(
         &'a self,

@@ -101,6 +101,7 @@ impl Strides {
     }
 
     /// Adds the functions among a unit's `entries`, which end at `end`. Damage ends the search.
+    #[inline(never)]
     pub fn find(&self, mut entries: &[u8], end: usize, found: &mut Vec<Function>) -> Option<()> {
         // The functions around this entry, each with the depth of its children.
         let (mut open, mut depth) = (Vec::<(usize, Function)>::new(), 0usize);

@@ -1,7 +1,7 @@
 //! The bracket structure of a demangled name.
 
 /// Whether a byte is a bracket or a separator. Names reach 100 KB, so this is a table.
-const IS_PUNCTUATION: [bool; 256] = {
+static IS_PUNCTUATION: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < table.len() {
         table[byte] = matches!(
@@ -34,6 +34,16 @@ pub(super) fn top_level(text: &str) -> impl Iterator<Item = (usize, u8)> {
             _ => {}
         }
         outside
+    })
+}
+
+/// Where the round brackets that end `text` open.
+pub(super) fn last_group(text: &str) -> Option<usize> {
+    let inside = text.strip_suffix(')')?.as_bytes();
+    let mut depth = 1usize;
+    memchr::memrchr2_iter(b'(', b')', inside).find(|&at| {
+        depth = if inside[at] == b')' { depth + 1 } else { depth - 1 };
+        depth == 0
     })
 }
 

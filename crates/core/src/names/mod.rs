@@ -10,7 +10,7 @@ use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 
 use crate::abi::ValueKind;
 use crate::{Arg, Layout, limits};
-use brackets::top_level;
+use brackets::{last_group, top_level};
 
 /// A kernel's name as people read it. A name that is not mangled stands for itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,8 +109,7 @@ fn cpp(mangled: &str) -> Option<Demangled> {
         .ok()?;
     let mut name = repair::printed(text.0);
 
-    let open = top_level(&name).filter(|&(_, c)| c == b'(' && name.ends_with(')')).last();
-    let Some((open, _)) = open else { return Some(Demangled { name, params: None }) };
+    let Some(open) = last_group(&name) else { return Some(Demangled { name, params: None }) };
     let list = &name[open + 1..name.len() - 1];
     let mut params = Vec::new();
     let mut start = 0;

@@ -1,8 +1,8 @@
 //! Collects the entries of a report, each change once for all its targets.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use kernarg_core::diff::{Class, Item, pair_targets};
 
 use super::message::Message;
@@ -37,7 +37,7 @@ impl<'a> Builder<'a> {
             let items = [self.old, self.new][side].iter().zip(selected[side]);
             items.filter(|(_, is_selected)| **is_selected).map(|(item, _)| item.target).collect()
         });
-        let mut shared = [HashSet::new(), HashSet::new()];
+        let mut shared = [HashSet::default(), HashSet::default()];
         for indices in pair_targets(self.old, self.new) {
             let targets = self.items(indices).map(|item| item.map(|item| item.target));
             if let [Some(old), Some(new)] = targets {

@@ -1,7 +1,6 @@
 //! Everything that changed between two inputs.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use kernarg_core::diff::{Class, Item, pair_kernels};
 
 use super::builder::Builder;
@@ -59,9 +58,12 @@ impl Report {
         pairs.retain(|(from, to)| {
             from.is_some_and(|at| selected[0][at]) || to.is_some_and(|at| selected[1][at])
         });
-        let mut messages = HashMap::new();
+        let mut messages = HashMap::default();
         for &(from, to) in &pairs {
             let message = match (from.map(|at| &old[at]), to.map(|at| &new[at])) {
+                (Some(old), Some(new)) if std::ptr::eq(old.layout, new.layout) => {
+                    with_symbol(Message::default(), old, new)
+                }
                 (Some(old), Some(new)) => {
                     let layouts = messages
                         .entry((old.layout, new.layout))

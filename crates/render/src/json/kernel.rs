@@ -1,5 +1,6 @@
 //! One kernel as JSON.
 
+use kernarg_core::abi::ValueKind;
 use kernarg_core::{Arg, Kernel, Layout, Listed};
 use serde::Serialize;
 
@@ -47,7 +48,7 @@ impl Line {
         json.literal(r#"],"gaps":["#);
         for (place, gap) in layout.gaps().into_iter().enumerate() {
             open_part(&mut json, place, gap.offset, gap.size);
-            json.string(r#","kind":"#, gap.kind.name());
+            json.word(r#","kind":"#, gap.kind.name());
             json.literal("}");
         }
         json.literal("]");
@@ -71,7 +72,10 @@ fn open_part(json: &mut Text, place: usize, offset: u32, size: u32) {
 
 fn write_arg(json: &mut Text, place: usize, arg: &Arg) {
     open_part(json, place, arg.offset, arg.size);
-    json.string(r#","value_kind":"#, arg.kind.name());
+    match &arg.kind {
+        ValueKind::Unknown(name) => json.string(r#","value_kind":"#, name),
+        known => json.word(r#","value_kind":"#, known.name()),
+    }
     if let Some(name) = &arg.name {
         json.string(r#","name":"#, name);
     }

@@ -60,8 +60,15 @@ impl Text {
         let is_special = |byte| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
         // Unlike `any`, a fold is vectorised.
         if text.bytes().fold(false, |found, byte| found | is_special(byte)) {
-            return self.value(before, &text);
+            self.value(before, &text);
+        } else {
+            self.word(before, text);
         }
+    }
+
+    /// A string of our own, which needs no escapes.
+    #[inline]
+    pub fn word(&mut self, before: &str, text: &str) {
         self.literal(before);
         self.0.push(b'"');
         self.literal(text);

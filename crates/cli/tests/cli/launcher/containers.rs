@@ -5,29 +5,15 @@ use std::fs;
 use testbed::{Device, compile};
 
 use super::{Bench, results::saxpy};
+use crate::support::compressed;
 
-/// A bundle of `compute.hip` for these targets, as Clang's offload bundler documents it.
+/// A bundle of `compute.hip` for these targets.
 fn bundle(targets: &[&str]) -> Vec<u8> {
-    const HEADER_SIZE: usize = 4096;
-    let number = |value: usize| (value as u64).to_le_bytes();
-    let mut header = [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &number(targets.len())].concat();
-    let mut images = Vec::new();
-    for target in targets {
-        let id = format!("hipv4-amdgcn-amd-amdhsa--{target}");
-        let image = fs::read(compile("compute.hip", target, 6, &[])).unwrap();
-        header.extend([HEADER_SIZE + images.len(), image.len(), id.len()].map(number).concat());
-        header.extend(id.bytes());
-        images.extend(image);
-    }
-    header.resize(HEADER_SIZE, 0);
-    [header, images].concat()
-}
-
-/// Format version 2, with zstd and no hash.
-fn compressed(bundle: &[u8]) -> Vec<u8> {
-    let frame = zstd::bulk::compress(bundle, 1).unwrap();
-    let sizes = [24 + frame.len(), bundle.len()].map(|size| (size as u32).to_le_bytes());
-    [b"CCOB\x02\0\x01\0", sizes.as_flattened(), &[0; 8], &frame].concat()
+    crate::support::bundle(
+        targets
+            .iter()
+            .map(|target| (*target, fs::read(compile("compute.hip", target, 6, &[])).unwrap())),
+    )
 }
 
 /// An emulated gfx900, whose xnack is off.

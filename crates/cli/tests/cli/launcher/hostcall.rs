@@ -1,14 +1,13 @@
 //! `run` with kernels that call the host.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::process::Command;
 
-use rustix::pty::{self, OpenptFlags};
 use testbed::{Device, compile};
 
 use super::Bench;
-use crate::support::{Run, finish};
+use crate::support::{Run, finish, terminal};
 
 const ONE: &str = "--grid 1 --group 1";
 /// Only so that a broken build ends.
@@ -29,13 +28,11 @@ fn piped_text_is_exact_and_keeps_its_stream() {
 
 #[test]
 fn text_cannot_drive_a_terminal() {
-    let screen = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    pty::unlockpt(&screen).unwrap();
-    let path = pty::ptsname(&screen, []).unwrap().into_string().unwrap();
-    let terminal = || File::options().write(true).open(&path).unwrap();
+    let (screen, other_end) = terminal();
+    let terminal = || other_end.try_clone().unwrap();
     let (bench, options) = (bench(), format!("-k streams {ONE} {LIMIT}"));
     let mut child = bench.command(&options).stdout(terminal()).stderr(terminal()).spawn().unwrap();
-    let lines = BufReader::new(File::from(screen)).lines().take(2);
+    let lines = BufReader::new(screen).lines().take(2);
     let lines: Vec<_> = lines.map(Result::unwrap).collect();
     child.wait().unwrap();
     assert_eq!(lines, ["out\t\\u{1b}[2J\\r\u{fffd}", "err\\u{7}"]);

@@ -99,7 +99,8 @@ fn open_entries<'a>(
         let image = rest
             .part(*offset, *size, if is_bundle { &what } else { "the offload image" })
             .and_then(|image| {
-                // Blaming the entry that runs into the next keeps the next readable, and reads no byte twice.
+                // Blaming the entry that runs into the next keeps the next readable,
+                // and reads no byte twice.
                 let overlaps = *offset < table_end
                     || entries.get(index + 1).is_some_and(|next| next.offset < offset + size);
                 if overlaps {

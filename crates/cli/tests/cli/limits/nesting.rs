@@ -14,7 +14,8 @@ fn archive(member: &[u8]) -> Vec<u8> {
 
 #[test]
 fn containers_nest_up_to_the_limit() {
-    let wrappers: [fn(&[u8]) -> Vec<u8>; 3] =
+    type Wrap = fn(&[u8]) -> Vec<u8>;
+    let wrappers: [Wrap; 3] =
         [archive, |inner| build::bundle(inner, 1), |inner| build::zip(&[Member::new("a", inner)])];
     for wrap in wrappers {
         let nested = |depth| (0..depth).fold(fixture("before.co"), |inner, _| wrap(&inner));

@@ -24,6 +24,9 @@ pub fn kernels(file: &[u8]) -> Vec<Kernel> {
     each_object(file, |object| {
         let mut listing = object.kernels();
         tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
+        if let Some(kernel) = listing.kernels.last().filter(|kernel| kernel.name.is_ascii()) {
+            assert!(!object.lacks_name(&kernel.name), "a search would miss {}", kernel.name);
+        }
         object.examine(&mut listing.kernels);
         kernels.append(&mut listing.kernels);
     });

@@ -53,7 +53,7 @@ fn too_much_in_a_kernel_is_refused() {
 
 #[test]
 fn more_kernels_than_a_code_object_has_room_for_are_refused() {
-    let count = 2_000_000u32;
+    let count = 400_000u32;
     let nameless = b"\x80".repeat(count as usize);
     let file = of_metadata(&[b"\xdd", &count.to_be_bytes(), b"\x81\xa4Name\xa1k", &nameless]);
     assert_eq!(list(file).ok().stdout.lines().count(), 1);

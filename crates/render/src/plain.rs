@@ -13,7 +13,9 @@ fn is_unsafe(c: char) -> bool {
 
 /// The text with each control or direction character spelled out, as in `\u{1b}`.
 pub fn safe(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    // A fold is vectorised, and a library has a gigabyte of plain names.
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+    if is_plain || !text.contains(is_unsafe) {
         return text.into();
     }
     text.chars()

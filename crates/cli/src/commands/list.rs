@@ -9,7 +9,7 @@ use kernarg_render::plain;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
-use crate::read::{self, Detail, Entry, Object};
+use crate::read::{self, Detail, Entry, Object, Picked};
 use crate::selection::Selection;
 
 /// List kernels, one a line
@@ -45,13 +45,13 @@ impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let input = Input::open(&self.input)?;
         let mut out = output::stdout();
-        let is_wanted = |entry: &&Entry| match self.needs {
-            Some(Need::Hostcall) => entry.kernel.layout.find(Hidden::HostcallBuffer).is_some(),
-            None => true,
+        let if_wanted = |picked: Picked| {
+            let has = |Need::Hostcall| picked.kernel.layout.find(Hidden::HostcallBuffer).is_some();
+            self.needs.is_none_or(has).then(|| Entry::new(picked))
         };
         let mut is_empty = true;
-        read::each_object(&input, &self.selection, Detail::Listing, |object| {
-            object.entries.iter().filter(is_wanted).try_for_each(|entry| {
+        read::each_digested(&input, &self.selection, Detail::Listing, &if_wanted, |object| {
+            object.entries.iter().flatten().try_for_each(|entry| {
                 is_empty = false;
                 out.write_all(line(&object, entry).as_bytes())
             })
@@ -63,7 +63,7 @@ impl Args {
     }
 }
 
-pub fn line(object: &Object, Entry { kernel, demangled, .. }: &Entry) -> String {
+pub fn line<E>(object: &Object<E>, Entry { kernel, demangled, .. }: &Entry) -> String {
     let count = kernel.layout.explicit_args().count();
     let mut line = format!(
         "{:>3}  {:<14} v{} {:>5} B {count:>3} {}  {}",

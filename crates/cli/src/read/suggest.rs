@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
 use super::unit::{Item, Reader};
@@ -20,6 +21,8 @@ pub fn no_kernel(input: &Input, selection: &Selection) -> Failure {
     let wanted = selection.kernel.as_deref().unwrap_or_default();
     let mut elsewhere = BTreeSet::new();
     let mut likeness = HashMap::new();
+    // Whether each name fits, by its hash. A library repeats its names for every target.
+    let (mut fits, hasher) = (HashMap::new(), foldhash::quality::RandomState::default());
     let everything = Selection::default();
     let reader = Reader::new(&everything, Detail::Listing, None, &Entry::new);
     let ControlFlow::Continue(()) = walk(input, &reader, |item| {
@@ -32,21 +35,18 @@ pub fn no_kernel(input: &Input, selection: &Selection) -> Failure {
             object.warn(input);
         }
         for entry in &object.entries {
-            if selection.fit(&entry.kernel, &entry.demangled).is_some() {
+            let first_sight = || {
+                let (name, short) = compared_names(entry, selection);
+                let score = |name: &String| similarity(wanted, name).max(similarity(wanted, short));
+                likeness.entry(name).or_insert_with_key(score);
+                selection.fit(&entry.kernel, &entry.demangled).is_some()
+            };
+            if *fits.entry(hasher.hash_one(&entry.kernel.name)).or_insert_with(first_sight) {
                 elsewhere.insert(match selection.object {
                     Some(_) => (object.index, format!("code object {}", object.index)),
                     None => (0, object.target().into()),
                 });
             }
-            let (scope, own, _) = entry.demangled.split();
-            let (name, short) = if selection.mangled().is_some() {
-                (entry.kernel.name.clone(), entry.kernel.name.as_str())
-            } else {
-                (format!("{scope}{own}"), own)
-            };
-            likeness
-                .entry(name)
-                .or_insert_with_key(|name| similarity(wanted, name).max(similarity(wanted, short)));
         }
         ControlFlow::Continue(())
     });
@@ -62,6 +62,15 @@ pub fn no_kernel(input: &Input, selection: &Selection) -> Failure {
     names.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
     let nearest = names.into_iter().take(MOST_NAMES).map(|(name, _)| name);
     input.failure(format!("no kernel matches \"{wanted}\". The nearest are:")).with_details(nearest)
+}
+
+/// The name to suggest, and the part of it that people type.
+fn compared_names<'a>(entry: &'a Entry, selection: &Selection) -> (String, &'a str) {
+    if selection.mangled().is_some() {
+        return (entry.kernel.name.clone(), &entry.kernel.name);
+    }
+    let (scope, own, _) = entry.demangled.split();
+    (format!("{scope}{own}"), own)
 }
 
 /// Edit distance finds a mistyped name; shared letter pairs find a mistyped part of one.

@@ -38,7 +38,7 @@ pub struct Session {
 impl Session {
     pub fn start(browser: Browser, width: u32, height: u32) -> Self {
         let scratch = TempDir::new().unwrap();
-        let (driver, port) = Driver::start(browser, scratch.path());
+        let (driver, port) = poll(|| Driver::start(browser, scratch.path()));
         let profile = scratch.path().join("profile");
         let Value::Object(capabilities) = (match browser {
             Browser::Firefox => firefox(&profile),
@@ -72,7 +72,8 @@ impl Drop for Session {
 struct Driver(Child);
 
 impl Driver {
-    fn start(browser: Browser, scratch: &Path) -> (Self, u16) {
+    /// Fails if chromedriver picks a port that is free for IPv6 alone.
+    fn start(browser: Browser, scratch: &Path) -> Result<(Self, u16), String> {
         let (program, options, before_port): (_, &[_], _) = match browser {
             Browser::Firefox => ("geckodriver", &["--websocket-port=0"], "Listening on 127.0.0.1:"),
             Browser::Chromium => ("chromedriver", &[], "successfully on port "),
@@ -91,12 +92,15 @@ impl Driver {
             Self(child.unwrap_or_else(|e| panic!("cannot run {program} ({e}): use ./dev test")));
         let port = poll(|| {
             let log = fs::read_to_string(&log_path).unwrap();
+            if log.contains("port not available") {
+                return Ok(Err(log));
+            }
             log.split_once(before_port)
                 .and_then(|(_, rest)| rest.split_once(|c: char| !c.is_ascii_digit()))
-                .and_then(|(port, _)| port.parse().ok())
+                .and_then(|(port, _)| port.parse().ok().map(Ok))
                 .ok_or_else(|| format!("{program} names no port: {log}"))
         });
-        (driver, port)
+        Ok((driver, port?))
     }
 }
 

@@ -179,8 +179,12 @@ fn read_descriptor(lines: impl Iterator<Item = String>) -> Option<Descriptor> {
             "private_segment_fixed_size" => descriptor.private_segment_size = value.unwrap_or(0),
             "user_sgpr_count" => stated_count = value,
             "kernarg_size" => descriptor.kernarg_size = exact().into(),
-            "user_sgpr_kernarg_preload_length" => descriptor.preload_dwords = exact().min(0x7f),
-            "user_sgpr_kernarg_preload_offset" => descriptor.preload_offset = exact().min(0x1ff),
+            "user_sgpr_kernarg_preload_length" => {
+                descriptor.preload_dwords = exact().min(Descriptor::MAX_PRELOAD_DWORDS)
+            }
+            "user_sgpr_kernarg_preload_offset" => {
+                descriptor.preload_offset = exact().min(Descriptor::MAX_PRELOAD_OFFSET)
+            }
             _ => {
                 let sgpr = name.strip_prefix("user_sgpr_");
                 if let Some(bit) = USER_SGPRS.iter().position(|&(known, _)| Some(known) == sgpr) {
@@ -189,7 +193,7 @@ fn read_descriptor(lines: impl Iterator<Item = String>) -> Option<Descriptor> {
             }
         }
     }
-    let enabled = descriptor.user_sgprs().last().map_or(0, |(_, registers)| registers.end);
+    let enabled = descriptor.enabled_sgpr_count();
     descriptor.user_sgpr_count = stated_count.unwrap_or(enabled + descriptor.preload_dwords);
     known.then_some(descriptor)
 }

@@ -16,6 +16,26 @@ pub(crate) const USER_SGPRS: [(&str, u32); 7] = [
     ("private_segment_size", 1),
 ];
 
+/// The place in [`USER_SGPRS`] of the segment's address.
+const POINTER: usize = 3;
+
+// Offsets in the descriptor. v2 has `RSRC2` and `PROPERTIES` at the same ones.
+const GROUP_SEGMENT_SIZE: usize = 0;
+const PRIVATE_SEGMENT_SIZE: usize = 4;
+const KERNARG_SIZE: usize = 8;
+const RSRC2: usize = 52;
+const PROPERTIES: usize = 56;
+const PRELOAD: usize = 58;
+const V2_PRIVATE_SEGMENT_SIZE: usize = 60;
+const V2_GROUP_SEGMENT_SIZE: usize = 64;
+const V2_KERNARG_SIZE: usize = 72;
+
+/// The count of user SGPRs in `RSRC2`. gfx125x gives it one more bit.
+const USER_SGPR_COUNT: u32 = 0x1f << 1;
+const WIDE_USER_SGPR_COUNT: u32 = 0x3f << 1;
+/// `PRELOAD` has the count of dwords in so many bits, and their offset above them.
+const PRELOAD_DWORDS_BITS: u32 = 7;
+
 /// Dwords of the segment that arrive in SGPRs, one each, padding included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -60,30 +80,52 @@ pub struct Descriptor {
 impl Descriptor {
     pub(crate) const SIZE: u64 = 64;
     pub(crate) const SIZE_V2: u64 = 256;
+    pub(crate) const MAX_PRELOAD_DWORDS: u32 = (1 << PRELOAD_DWORDS_BITS) - 1;
+    pub(crate) const MAX_PRELOAD_OFFSET: u32 = u16::MAX as u32 >> PRELOAD_DWORDS_BITS;
+    /// Firmware that preloads skips so many bytes at the entry, which other firmware runs.
+    pub(crate) const PRELOAD_HEADER: u32 = 256;
+
+    // Bits of `properties`.
+    pub(crate) const ENABLE_USER_SGPRS: u16 = (1 << USER_SGPRS.len()) - 1;
+    pub(crate) const ENABLE_POINTER: u16 = 1 << POINTER;
+    pub(crate) const WAVE32: u16 = 1 << 10;
 
     pub(crate) fn parse(bytes: &[u8], processor: &str) -> Self {
-        let count_mask = if processor.starts_with("gfx125") { 0x3f } else { 0x1f };
-        let preload = le(bytes, 58, 2) as u32;
+        let is_wide = processor.starts_with("gfx125");
+        let count_mask = if is_wide { WIDE_USER_SGPR_COUNT } else { USER_SGPR_COUNT };
+        let preload = le(bytes, PRELOAD, 2) as u32;
         Self {
-            group_segment_size: le(bytes, 0, 4) as u32,
-            private_segment_size: le(bytes, 4, 4) as u32,
-            kernarg_size: le(bytes, 8, 4),
-            user_sgpr_count: (le(bytes, 52, 4) as u32 >> 1) & count_mask,
-            properties: le(bytes, 56, 2) as u16,
-            preload_dwords: preload & 0x7f,
-            preload_offset: preload >> 7,
+            group_segment_size: le(bytes, GROUP_SEGMENT_SIZE, 4) as u32,
+            private_segment_size: le(bytes, PRIVATE_SEGMENT_SIZE, 4) as u32,
+            kernarg_size: le(bytes, KERNARG_SIZE, 4),
+            user_sgpr_count: (le(bytes, RSRC2, 4) as u32 & count_mask) >> 1,
+            properties: le(bytes, PROPERTIES, 2) as u16,
+            preload_dwords: preload & Self::MAX_PRELOAD_DWORDS,
+            preload_offset: preload >> PRELOAD_DWORDS_BITS,
         }
     }
 
     pub(crate) fn parse_v2(bytes: &[u8]) -> Self {
         Self {
-            group_segment_size: le(bytes, 64, 4) as u32,
-            private_segment_size: le(bytes, 60, 4) as u32,
-            kernarg_size: le(bytes, 72, 8),
-            user_sgpr_count: (le(bytes, 52, 4) as u32 >> 1) & 0x1f,
-            properties: le(bytes, 56, 2) as u16 & 0x7f,
+            group_segment_size: le(bytes, V2_GROUP_SEGMENT_SIZE, 4) as u32,
+            private_segment_size: le(bytes, V2_PRIVATE_SEGMENT_SIZE, 4) as u32,
+            kernarg_size: le(bytes, V2_KERNARG_SIZE, 8),
+            user_sgpr_count: (le(bytes, RSRC2, 4) as u32 & USER_SGPR_COUNT) >> 1,
+            properties: le(bytes, PROPERTIES, 2) as u16 & Self::ENABLE_USER_SGPRS,
             ..Self::default()
         }
+    }
+
+    /// Makes the descriptor in `bytes` receive its arguments as this one does.
+    pub(crate) fn impose_on(&self, bytes: &mut [u8; Self::SIZE as usize]) {
+        let rsrc2 = le(bytes, RSRC2, 4) as u32 & !USER_SGPR_COUNT | self.user_sgpr_count << 1;
+        let properties = self.properties & (Self::ENABLE_USER_SGPRS | Self::WAVE32);
+        let preload = (self.preload_dwords | self.preload_offset << PRELOAD_DWORDS_BITS) as u16;
+        let mut put = |at: usize, value: &[u8]| bytes[at..][..value.len()].copy_from_slice(value);
+        put(KERNARG_SIZE, &(self.kernarg_size as u32).to_le_bytes());
+        put(RSRC2, &rsrc2.to_le_bytes());
+        put(PROPERTIES, &properties.to_le_bytes());
+        put(PRELOAD, &preload.to_le_bytes());
     }
 
     /// The enabled user SGPRs, each with its name and registers.
@@ -96,6 +138,16 @@ impl Descriptor {
         })
     }
 
+    pub(crate) fn enabled_sgpr_count(&self) -> u32 {
+        self.user_sgprs().last().map_or(0, |(_, registers)| registers.end)
+    }
+
+    /// The SGPRs that get the segment's address, if that is enabled.
+    pub(crate) fn pointer_sgprs(&self) -> Option<Range<u32>> {
+        let (wanted, _) = USER_SGPRS[POINTER];
+        self.user_sgprs().find_map(|(name, registers)| (name == wanted).then_some(registers))
+    }
+
     /// Preloaded dwords follow the enabled user SGPRs.
     pub fn preload(&self) -> Preload {
         if self.preload_dwords == 0 {
@@ -104,7 +156,7 @@ impl Descriptor {
         Preload {
             offset: self.preload_offset.saturating_mul(4),
             dwords: self.preload_dwords,
-            first_sgpr: self.user_sgprs().last().map_or(0, |(_, registers)| registers.end),
+            first_sgpr: self.enabled_sgpr_count(),
         }
     }
 }

@@ -76,7 +76,7 @@ fn settings(layout: &Layout, descriptor: Option<&Descriptor>) -> Result<Descript
     if layout.preload == Some(Preload::NONE) {
         (descriptor.preload_dwords, descriptor.preload_offset) = (0, 0);
     }
-    let enabled = descriptor.user_sgprs().last().map_or(0, |(_, sgprs)| sgprs.end);
+    let enabled = descriptor.enabled_sgpr_count();
     let wanted = descriptor.user_sgpr_count.max(enabled + descriptor.preload_dwords);
     if wanted > USER_SGPRS {
         return Err(format!(
@@ -137,9 +137,12 @@ fn preload(layout: &Layout, preload: Preload, seen: &Seen) -> Check {
         return check(Skipped, "the kernel preloads nothing");
     }
     if !seen.skipped_header {
-        let message = "this firmware does not preload: it runs the kernel's first 256 bytes, \
-            which must load the arguments themselves";
-        return check(Skipped, message);
+        let message = format!(
+            "this firmware does not preload: it runs the kernel's first {} bytes, \
+             which must load the arguments themselves",
+            Descriptor::PRELOAD_HEADER
+        );
+        return check(Skipped, &message);
     }
     let (first, bytes) = (preload.first_sgpr, preload.bytes());
     let found = &seen.sgprs[4 * first as usize..][..bytes.len()];

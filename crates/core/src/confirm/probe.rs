@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::source::le;
-use crate::{Descriptor, target};
+use crate::{Descriptor, elf, target};
 
 /// The most user SGPRs on any processor that has a probe. The probe reports all of them.
 pub(super) const USER_SGPRS: u32 = 16;
@@ -88,15 +88,9 @@ pub struct Seen {
 }
 
 const MARK: &[u8] = b"ORDERS->";
-const ELF_FLAGS: usize = 48;
 const OUT_ANSWER: usize = 8;
 const OUT_SGPRS: usize = 16;
 const OUT_SEGMENT: usize = 80;
-
-// Bits of `kernel_code_properties`.
-const ENABLE_USER_SGPRS: u16 = 0x7f;
-const ENABLE_POINTER: u16 = 1 << 3;
-const WAVE32: u16 = 1 << 10;
 
 impl Orders {
     /// Copies `bytes` of the segment under `descriptor`, or none if that gives no pointer to it.
@@ -107,7 +101,7 @@ impl Orders {
 
     /// As [`new`](Self::new), with the segment's pointer as the only user SGPRs.
     pub(super) fn with_own_pointer(like: &Descriptor, bytes: u32) -> Self {
-        let properties = like.properties & WAVE32 | ENABLE_POINTER;
+        let properties = like.properties & Descriptor::WAVE32 | Descriptor::ENABLE_POINTER;
         // As many as a compiler pads to for the gfx11 chips that need it.
         let user_sgpr_count = USER_SGPRS - 1;
         Self::new(Descriptor { properties, user_sgpr_count, preload_dwords: 0, ..*like }, bytes)
@@ -125,17 +119,9 @@ impl Orders {
     /// `probe` for the device `target`, writing at `output`. `None` if either is of no known kind.
     pub fn image(&self, probe: &[u8], target: &str, output: u64) -> Option<Vec<u8>> {
         let orders = memchr::memmem::find(probe, MARK)?;
-        let own = orders.checked_sub(Descriptor::SIZE as usize)?;
         let Self { descriptor, bytes, call } = self;
-        let rsrc2 = le(probe, own + 52, 4) as u32 & !0x3e | descriptor.user_sgpr_count << 1;
-        let properties = descriptor.properties & (ENABLE_USER_SGPRS | WAVE32);
-        let preload = (descriptor.preload_dwords | descriptor.preload_offset << 7) as u16;
-        let fields: [(usize, &[u8]); 11] = [
-            (ELF_FLAGS, &target::flags(target)?.to_le_bytes()),
-            (own + 8, &(descriptor.kernarg_size as u32).to_le_bytes()),
-            (own + 52, &rsrc2.to_le_bytes()),
-            (own + 56, &properties.to_le_bytes()),
-            (own + 58, &preload.to_le_bytes()),
+        let fields: [(usize, &[u8]); 7] = [
+            (elf::FLAGS_AT, &target::flags(target)?.to_le_bytes()),
             (orders + 8, &output.to_le_bytes()),
             (orders + 16, &pointer_sgpr(descriptor).unwrap_or(0).to_le_bytes()),
             (orders + 20, &bytes.to_le_bytes()),
@@ -144,6 +130,8 @@ impl Orders {
             (orders + 40, &Call::QUESTION.to_le_bytes()),
         ];
         let mut image = probe.to_vec();
+        // The probe's descriptor ends where its orders start.
+        descriptor.impose_on(image[..orders].last_chunk_mut()?);
         for (at, value) in fields {
             image.get_mut(at..at + value.len())?.copy_from_slice(value);
         }
@@ -153,7 +141,7 @@ impl Orders {
 
 /// The first of the two SGPRs that get the segment's address.
 pub(super) fn pointer_sgpr(descriptor: &Descriptor) -> Option<u32> {
-    let (_, sgprs) = descriptor.user_sgprs().find(|(name, _)| *name == "kernarg_segment_ptr")?;
+    let sgprs = descriptor.pointer_sgprs()?;
     (sgprs.end <= descriptor.user_sgpr_count).then_some(sgprs.start)
 }
 

@@ -16,7 +16,7 @@ use crate::source::{Window, le};
 use crate::{Cause, Problem, limits};
 
 pub(super) const MAGIC: &[u8] = b"CCOB";
-const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 const WHAT: &str = "the compressed bundle";
 
 /// A zstd decoder. Callers that can link C may bring one faster than [`Ruzstd`].
@@ -69,10 +69,15 @@ fn header_size(version: u64) -> Option<u64> {
 pub(super) fn is_plausible(head: &[u8]) -> bool {
     let stream = header_size(le(head, 4, 2)).and_then(|size| head.get(size as usize..));
     stream.is_some_and(|stream| match le(head, 6, 2) {
-        0 => matches!(stream, [method, flags, ..] if method & 0x0f == 8 && u16::from_be_bytes([*method, *flags]) % 31 == 0),
+        0 => stream.first_chunk().is_some_and(|&header| is_zlib_header(header)),
         1 => stream.starts_with(ZSTD_MAGIC),
         _ => false,
     })
+}
+
+/// RFC 1950: the method is DEFLATE, and the two bytes are a multiple of 31.
+fn is_zlib_header(header: [u8; 2]) -> bool {
+    header[0] & 0x0f == 8 && u16::from_be_bytes(header).is_multiple_of(31)
 }
 
 impl Header {
@@ -81,7 +86,8 @@ impl Header {
         let (version, method) = (le(&start, 4, 2), le(&start, 6, 2));
         let Some(size) = header_size(version).filter(|_| method <= 1) else {
             let message = format!(
-                "a compressed bundle has version {version} and method {method}; only versions 1 to 3, zlib and zstd are known"
+                "a compressed bundle has version {version} and method {method}; \
+                 only versions 1 to 3, zlib and zstd are known"
             );
             return Err(bundle.problem(Cause::malformed(message)));
         };

@@ -10,7 +10,7 @@ use object::read::elf::{FileHeader, SectionHeader};
 use object::read::{ReadCache, ReadCacheOps};
 use object::{Endianness, Object, ObjectSection};
 
-use super::{bundle, kpack};
+use super::{bundle, compressed, kpack};
 use crate::source::{Window, le};
 use crate::{Cause, Foreign, Problem, limits};
 
@@ -27,9 +27,9 @@ pub(super) fn identify(head: &[u8]) -> Option<Foreign> {
         [0x7f, b'E', b'L', b'F', ..] if le(head, 18, 2) == EM_CUDA => Foreign::Nvidia,
         // 32-bit objects are for R600, which only Mesa drives.
         [0x7f, b'E', b'L', b'F', 1, ..] if le(head, 18, 2) == EM_AMDGPU => Foreign::Mesa,
-        _ if head.starts_with(b"!<thin>\n") => Foreign::ThinArchive,
+        _ if head.starts_with(&object::archive::THIN_MAGIC) => Foreign::ThinArchive,
         [0x1f, 0x8b, 8, ..] => package("gzip"),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => package("zstd"),
+        _ if head.starts_with(compressed::ZSTD_MAGIC) => package("zstd"),
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => package("xz"),
         _ => return None,
     })
@@ -49,7 +49,7 @@ impl Host {
     pub fn read(file: Window, head: &[u8]) -> Option<Self> {
         let mut host = Self::default();
         let cache = ReadCache::new(Reader(file, 0));
-        let is_elf = head.starts_with(b"\x7fELF");
+        let is_elf = head.starts_with(crate::elf::MAGIC);
         let Ok(sections) = sections(&cache) else {
             let needs = match head {
                 [_, _, _, _, 2, 1, ..] if is_elf => {

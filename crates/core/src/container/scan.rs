@@ -2,6 +2,8 @@
 
 use alloc::{string::String, vec, vec::Vec};
 
+use object::archive;
+
 use super::budget::{Expansion, Metered};
 use super::host::{self, Host};
 use super::region::Region;
@@ -10,7 +12,7 @@ use super::task::{Place, Steps, Task, damaged};
 use super::unit::{Payload, Unit};
 use super::{kpack, member, zip};
 use crate::source::Window;
-use crate::{Cause, Problem, Source};
+use crate::{Cause, Problem, Source, elf};
 
 /// The units of a file, in file order.
 pub struct Units<'a> {
@@ -111,7 +113,7 @@ impl Iterator for Units<'_> {
 
 fn open_file<'a>(file: Window<'a>, place: &Place, meter: &Metered) -> Result<Steps<'a>, Problem> {
     let head = file.take(HEAD_SIZE).bytes()?;
-    if head.starts_with(b"!<arch>\n") {
+    if head.starts_with(&archive::MAGIC) {
         return open_archive(file, &place.deeper(file)?);
     }
     if head.starts_with(zip::MAGIC) {
@@ -196,12 +198,12 @@ fn open_image<'a>(image: Window<'a>, place: &Place) -> Result<Steps<'a>, Problem
         (None, Some(foreign)) => Task::Yield(image, Payload::Foreign(foreign)),
         (Some(_), _) => Task::File(image),
         // Offloading to a CPU, or an archive of device objects.
-        _ if head.starts_with(b"!<arch>\n")
-            || head.starts_with(b"\x7fELF") && !is_for_amdgpu(place) =>
+        _ if head.starts_with(&archive::MAGIC)
+            || head.starts_with(elf::MAGIC) && !is_for_amdgpu(place) =>
         {
             Task::File(image)
         }
-        _ if head.starts_with(b"\x7fELF") && head.len() < HEAD_SIZE as usize => {
+        _ if head.starts_with(elf::MAGIC) && head.len() < HEAD_SIZE as usize => {
             Task::Yield(image, Payload::Elf)
         }
         _ if place.bundle_id.is_some() && !is_for_amdgpu(place) => return Ok(Vec::new()),

@@ -27,7 +27,7 @@ impl Format {
 
     fn magic(self) -> &'static [u8] {
         match self {
-            Self::Elf => b"\x7fELF",
+            Self::Elf => elf::MAGIC,
             Self::Bundle => bundle::MAGIC,
             Self::Compressed => compressed::MAGIC,
             Self::Offload => offload::MAGIC,
@@ -44,7 +44,7 @@ impl Format {
     fn is_plausible(self, head: &[u8]) -> bool {
         match self {
             // `e_ehsize` tells an object from the header's first bytes as a constant in a loader.
-            Self::Elf => elf::is_amdgpu(head) && le(head, 52, 2) == 64,
+            Self::Elf => elf::is_amdgpu(head) && le(head, 52, 2) == elf::HEADER_SIZE,
             Self::Bundle => bundle::is_plausible(head),
             Self::Compressed => compressed::is_plausible(head),
             Self::Offload => offload::is_plausible(head),

@@ -16,7 +16,9 @@ use crate::{Cause, Foreign, Problem, limits};
 
 pub(crate) use notes::Notes;
 
-const HEADER_SIZE: u64 = size_of::<FileHeader64<LE>>() as u64;
+pub(crate) const MAGIC: &[u8] = &elf::ELFMAG;
+pub(crate) const FLAGS_AT: usize = core::mem::offset_of!(FileHeader64<LE>, e_flags);
+pub(crate) const HEADER_SIZE: u64 = size_of::<FileHeader64<LE>>() as u64;
 /// `.comment` is short, and one of a few unloaded string sections: the others are DWARF's.
 const COMMENT_SIZE: u64 = 4096;
 const MOST_STRING_SECTIONS: usize = 8;
@@ -26,7 +28,7 @@ pub(crate) struct Elf<'a> {
     header: FileHeader64<LE>,
     sections: Vec<SectionHeader64<LE>>,
     segments: Vec<ProgramHeader64<LE>>,
-    /// Set if the section table is gone though every segment is whole, as in a dump of a loaded image.
+    /// Set if the section table is gone though every segment is whole, as in a loaded image.
     pub lost_sections: Option<Problem>,
 }
 

@@ -9,8 +9,6 @@ use super::paths::Paths;
 use crate::elf::Elf;
 use crate::{Descriptor, Kernel, ObjectInfo, limits, target};
 
-/// Firmware that preloads skips so many bytes at the entry, which other firmware runs.
-const PRELOAD_HEADER: u32 = 256;
 /// With one kernel's limit, this bounds a code object whose kernels all share their code.
 const STEPS_PER_BYTE: u64 = 4;
 
@@ -27,13 +25,15 @@ pub(crate) fn read(
     let mut shared = limits::FOLLOWED_STEPS.max + STEPS_PER_BYTE * elf.window.size;
     for ((kernel, descriptor), window) in kernels.iter_mut().zip(descriptors).zip(windows) {
         let (Some(descriptor), Some(window)) = (descriptor, window) else { continue };
-        let pointer = descriptor.user_sgprs().find(|(name, _)| *name == "kernarg_segment_ptr");
-        kernel.loads = Some(match (generation, pointer) {
+        kernel.loads = Some(match (generation, descriptor.pointer_sgprs()) {
             (_, None) => Loads::new([], true),
             (None, _) => Loads::new([], false),
-            (Some(generation), Some((_, pointer))) => {
-                let entries: &[u32] =
-                    if descriptor.preload_dwords > 0 { &[0, PRELOAD_HEADER] } else { &[0] };
+            (Some(generation), Some(pointer)) => {
+                let entries: &[u32] = if descriptor.preload_dwords > 0 {
+                    &[0, Descriptor::PRELOAD_HEADER]
+                } else {
+                    &[0]
+                };
                 let allowed = shared.min(limits::FOLLOWED_STEPS.max);
                 let mut left = allowed;
                 let code = Code::new(generation, window, &mut left);

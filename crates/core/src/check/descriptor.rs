@@ -22,10 +22,11 @@ pub struct Conflicts {
 }
 
 impl Conflicts {
+    /// The kernel already has its preload.
     pub(crate) fn new(kernel: &Kernel, descriptor: &Descriptor, sgpr_count: Option<u32>) -> Self {
         let size = u32::try_from(descriptor.kernarg_size).unwrap_or(u32::MAX);
         let differs = kernel.layout.declared_size.is_some_and(|own| size != 0 && size != own);
-        let preload = descriptor.preload();
+        let preload = kernel.layout.preload.unwrap_or_default();
         let is_passed = |&count: &u32| preload.first_sgpr + preload.dwords > count;
         Self {
             is_missing: false,

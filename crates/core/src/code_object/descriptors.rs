@@ -9,7 +9,14 @@ use crate::metadata::{self, msgpack::Cursor};
 use crate::{Descriptor, Kernel, Preload, target};
 
 impl CodeObject<'_> {
-    /// Fills in each kernel's preload, and where its descriptor contradicts the metadata.
+    /// Fills in each kernel's preload. It stays unknown where the descriptor cannot be found.
+    pub fn load_preload(&self, kernels: &mut [Kernel]) {
+        // Most processors never preload, so their symbols need not be read.
+        let descriptors = if self.may_preload() { self.descriptors(kernels) } else { Vec::new() };
+        self.set_preload(kernels, &descriptors);
+    }
+
+    /// [`load_preload`](Self::load_preload), and where each descriptor contradicts the metadata.
     pub fn load_descriptors(&self, kernels: &mut [Kernel]) {
         self.hold_against_descriptors(kernels);
     }
@@ -20,9 +27,9 @@ impl CodeObject<'_> {
         kernels: &mut [Kernel],
     ) -> Vec<Option<Descriptor>> {
         let (descriptors, missing) = self.find_descriptors(kernels);
+        self.set_preload(kernels, &descriptors);
         let mut sgpr_counts = hashbrown::HashMap::new();
-        let may_preload = self.may_preload();
-        if may_preload && descriptors.iter().flatten().any(|found| found.preload_dwords > 0) {
+        if kernels.iter().any(|kernel| kernel.layout.preload.is_some_and(|it| it.dwords > 0)) {
             // `kernels` reports a fault; a count that it hides stays unknown.
             let _ = self.each_document(&mut |bytes, offset| {
                 metadata::read_sgpr_counts(Cursor::new(bytes, offset), &mut sgpr_counts)
@@ -30,13 +37,10 @@ impl CodeObject<'_> {
         }
         for ((kernel, descriptor), is_missing) in kernels.iter_mut().zip(&descriptors).zip(missing)
         {
-            kernel.layout.preload = (!may_preload).then_some(Preload::NONE);
             kernel.conflicts.is_missing = is_missing;
-            let Some(mut descriptor) = descriptor.clone() else { continue };
-            descriptor.preload_dwords *= u32::from(may_preload);
+            let Some(descriptor) = descriptor else { continue };
             let sgpr_count = kernel.symbol.as_ref().and_then(|symbol| sgpr_counts.get(symbol));
-            kernel.layout.preload = Some(descriptor.preload());
-            kernel.conflicts = Conflicts::new(kernel, &descriptor, sgpr_count.copied());
+            kernel.conflicts = Conflicts::new(kernel, descriptor, sgpr_count.copied());
         }
         descriptors
     }
@@ -45,16 +49,14 @@ impl CodeObject<'_> {
         self.info.version != Some(2) && self.info.target.as_deref().is_none_or(target::may_preload)
     }
 
-    /// Fills in each kernel's preload. It stays unknown where the descriptor cannot be found.
-    pub fn load_preload(&self, kernels: &mut [Kernel]) {
-        if !self.may_preload() {
-            return kernels
-                .iter_mut()
-                .for_each(|kernel| kernel.layout.preload = Some(Preload::NONE));
-        }
-        let descriptors = self.descriptors(kernels);
-        for (kernel, descriptor) in kernels.iter_mut().zip(descriptors) {
-            kernel.layout.preload = descriptor.map(|descriptor| descriptor.preload());
+    /// Where the processor cannot preload, those bits of a descriptor are reserved.
+    fn set_preload(&self, kernels: &mut [Kernel], descriptors: &[Option<Descriptor>]) {
+        if self.may_preload() {
+            for (kernel, descriptor) in kernels.iter_mut().zip(descriptors) {
+                kernel.layout.preload = descriptor.as_ref().map(Descriptor::preload);
+            }
+        } else {
+            kernels.iter_mut().for_each(|kernel| kernel.layout.preload = Some(Preload::NONE));
         }
     }
 

@@ -1,6 +1,7 @@
 //! A handle to one code object. Its kernels, descriptors and image load on demand.
 
 mod descriptors;
+mod listing;
 
 use alloc::{borrow::Cow, string::String, vec::Vec};
 
@@ -9,6 +10,7 @@ use crate::elf::{Elf, Notes};
 use crate::metadata::{self, msgpack::Cursor, yaml::Document};
 use crate::source::Window;
 use crate::{Cause, Kernel, Problem, limits, openmp, target};
+pub use listing::Listing;
 
 /// What is known of a code object before its metadata is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,40 +24,6 @@ pub struct ObjectInfo {
     pub member: Option<String>,
     /// Where it starts in the file or zip member, or where its compressed bundle does.
     pub offset: u64,
-}
-
-/// The kernels of a code object, in file order. Damage can leave some and lose others.
-#[derive(Clone, Debug, Default)]
-pub struct Listing {
-    pub kernels: Vec<Kernel>,
-    pub problem: Option<Problem>,
-    /// For each kernel, its place among all that the metadata lists, readable or not.
-    places: Vec<usize>,
-    listed: usize,
-    /// For machine code, its size, which bounds how many kernels it can have.
-    object_size: Option<u64>,
-}
-
-impl Listing {
-    pub(crate) fn push(&mut self, kernel: Kernel) {
-        self.kernels.push(kernel);
-        self.places.push(self.listed);
-        self.listed += 1;
-    }
-
-    pub(crate) fn check_room(&self) -> Result<(), Cause> {
-        let per_kib = |size: u64| (self.listed as u64) * 1024 / size;
-        self.object_size.map_or(Ok(()), |size| limits::KERNELS.check(per_kib(size)))
-    }
-
-    pub(crate) fn pass_over(&mut self) {
-        self.listed += 1;
-    }
-
-    /// Which entry of the [raw metadata](CodeObject::metadata) the kernel at `index` came from.
-    pub fn place_in_metadata(&self, index: usize) -> Option<usize> {
-        self.places.get(index).copied()
-    }
 }
 
 pub struct CodeObject<'a> {

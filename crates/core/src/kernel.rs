@@ -1,0 +1,63 @@
+//! A kernel: its layout, and all else that is known of it.
+
+use alloc::string::String;
+
+use crate::Layout;
+use crate::openmp::Environment;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The metadata's own name, mangled if the language mangles.
+    pub name: String,
+    /// The symbol of its descriptor.
+    pub symbol: Option<String>,
+    pub wavefront_size: Option<u32>,
+    pub layout: Layout,
+    pub kind: KernelKind,
+    pub demands: Demands,
+    /// For an OpenMP region, once [loaded](crate::CodeObject::load_openmp).
+    pub openmp: Option<Environment>,
+    /// Once [examined](crate::CodeObject::examine).
+    pub conflicts: crate::check::Conflicts,
+    /// What its code loads from the segment, once that has been read.
+    pub loads: Option<crate::loads::Loads>,
+}
+
+impl Kernel {
+    pub fn new(name: String, layout: Layout) -> Self {
+        Self { name, layout, ..Self::default() }
+    }
+}
+
+/// What a kernel asks of a launch, beyond its segment. Fields have the metadata's names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Demands {
+    /// The most work-items in a workgroup that it was compiled for.
+    pub max_flat_workgroup_size: Option<u32>,
+    /// The only workgroup that it was compiled for.
+    pub reqd_workgroup_size: Option<[u32; 3]>,
+    /// Whether it was compiled to assume that no workgroup is partial.
+    pub uniform_work_group_size: bool,
+    /// Bytes of LDS before any that a launch adds.
+    pub group_segment_fixed_size: Option<u32>,
+    /// Bytes of scratch for each work-item, as far as the compiler could tell.
+    pub private_segment_fixed_size: Option<u32>,
+    pub uses_dynamic_stack: bool,
+}
+
+/// Who launches a kernel: the metadata's `.kind`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum KernelKind {
+    #[default]
+    Normal,
+    /// The runtime, after loading the code object, to run its constructors.
+    Init,
+    /// The runtime, before unloading the code object, to run its destructors.
+    Fini,
+}

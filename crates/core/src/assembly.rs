@@ -9,6 +9,9 @@ use crate::metadata::msgpack::parse_integer;
 use crate::metadata::yaml::Document;
 use crate::{Cause, Descriptor, Foreign, Listed, target};
 
+const METADATA: &str = ".amdgpu_metadata";
+const METADATA_V2: &str = ".amd_amdgpu_hsa_metadata";
+
 /// What would assemble into one code object. A text bundle holds one for each target.
 #[derive(Default)]
 pub(crate) struct Module {
@@ -82,8 +85,8 @@ pub(crate) fn read_modules(text: &str) -> Vec<Module> {
                     .descriptors
                     .extend(read_descriptor(body).map(|descriptor| (symbol, descriptor)));
             }
-            ".amdgpu_metadata" | ".amd_amdgpu_hsa_metadata" => {
-                if directive == ".amd_amdgpu_hsa_metadata" {
+            METADATA | METADATA_V2 => {
+                if directive == METADATA_V2 {
                     module.version = Some(2);
                 }
                 match read_block(directive, number, lines.by_ref().map(|(line, _)| line)) {
@@ -96,6 +99,11 @@ pub(crate) fn read_modules(text: &str) -> Vec<Module> {
     }
     modules.extend(module.has_metadata().then_some(module));
     modules
+}
+
+/// Whether `text` names a directive that opens a metadata block, as assembly does.
+pub fn has_metadata_block(text: &str) -> bool {
+    text.contains(METADATA) || text.contains(METADATA_V2)
 }
 
 /// Whether the start of a file rules text out. The assembler takes a stray NUL for a space.

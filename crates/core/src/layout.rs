@@ -83,6 +83,13 @@ pub struct Block {
     pub abi: Option<Abi>,
 }
 
+impl Block {
+    /// Where the segment's byte at `offset` lies from the base, unless it lies before it.
+    pub fn offset_of(self, offset: u32) -> Option<u32> {
+        offset.checked_sub(self.base)
+    }
+}
+
 impl Arg {
     pub fn new(offset: u32, size: u32, kind: ValueKind) -> Self {
         Self {
@@ -133,6 +140,11 @@ impl Layout {
 
     pub fn find(&self, hidden: Hidden) -> Option<&Arg> {
         self.args.iter().find(|arg| arg.kind.hidden() == Some(hidden))
+    }
+
+    /// Whether it has a hostcall slot, used or not.
+    pub fn lists_hostcall(&self) -> bool {
+        self.find(Hidden::HostcallBuffer).is_some()
     }
 
     /// The arrangement of the implicit block: by version, else by the fields listed.

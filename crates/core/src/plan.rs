@@ -120,7 +120,7 @@ fn segment_size(explicit_end: u32, block_size: u32) -> u32 {
 fn layout(declaration: &Declaration, version: u8, block_size: u32) -> Layout {
     let (abi, base) =
         (Abi::of_version(version), declaration.size.next_multiple_of(Abi::BASE_ALIGN));
-    let mut args: Vec<Arg> = declaration.params.iter().map(argument).collect();
+    let mut args: Vec<Arg> = declaration.params.iter().map(Param::to_arg).collect();
     for slot in abi.slots().iter().filter(|slot| slot.offset + slot.size <= block_size) {
         let mut fields = [slot.field].into_iter().chain(slot.shared_with);
         let field = fields.find(|field| field.field().is_listed_unoptimised());
@@ -136,13 +136,6 @@ fn layout(declaration: &Declaration, version: u8, block_size: u32) -> Layout {
         preload: Some(Preload::NONE),
         ..Layout::default()
     }
-}
-
-fn argument(param: &Param) -> Arg {
-    let mut arg = Arg::new(param.offset, param.size, param.kind.clone());
-    (arg.name, arg.type_name) = (param.name.clone(), Some(param.type_name.clone()));
-    (arg.address_space, arg.members) = (param.address_space.map(Into::into), param.members.clone());
-    arg
 }
 
 fn reordering(function: &Declaration, block_size: u32) -> Option<Reordering> {

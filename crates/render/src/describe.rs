@@ -266,7 +266,7 @@ pub fn position(layout: &Layout, part: &Part) -> String {
         1 => part.offset.to_string(),
         _ => format!("{}–{}", part.offset, part.end() - 1),
     };
-    let in_block = layout.block().and_then(|block| part.offset.checked_sub(block.base));
+    let in_block = layout.block().and_then(|block| block.offset_of(part.offset));
     format!(
         "{bytes} · {}{}",
         hex(part.offset),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use kernarg_core::link::{self, Link};
-use kernarg_core::{ObjectInfo, Source, limits};
+use kernarg_core::{Source, limits, pasted};
 
 use crate::patch::Patch;
 use crate::saved::{self, SavedObject};
@@ -36,9 +36,7 @@ impl Described {
             return Ok(Some(Self::Diff(patch)));
         }
         // Assembly may quote a link in a comment.
-        let is_assembly =
-            text.contains(".amdgpu_metadata") || text.contains(".amd_amdgpu_hsa_metadata");
-        if is_assembly || !link::is_link(&text) {
+        if pasted::has_metadata_block(&text) || !link::is_link(&text) {
             return Ok(None);
         }
         let link = Link::parse(&text).map_err(|error| error.to_string())?;
@@ -47,10 +45,11 @@ impl Described {
 
     /// A comparison reads as two code objects.
     pub fn objects(&self) -> Cow<'_, [SavedObject]> {
-        let object = |(index, side): (usize, &link::Side)| {
-            let mut info = ObjectInfo::default();
-            (info.target, info.version) = (side.target.clone(), side.kernel.layout.version);
-            SavedObject { index, info, problem: None, kernels: vec![side.kernel.clone()] }
+        let object = |(index, side): (usize, &link::Side)| SavedObject {
+            index,
+            info: side.info(),
+            problem: None,
+            kernels: vec![side.kernel.clone()],
         };
         match self {
             Self::Link(link) => link.sides().enumerate().map(object).collect(),

@@ -51,10 +51,7 @@ impl Patch {
         };
         let (from, to) = diff::pair_kernels(&old, &new).into_iter().min_by_key(rank)?;
         let places = [from, to].into_iter().zip(&sides);
-        let mut found = places.filter_map(|(at, sides)| Some(sides[at?].0.clone()));
-        let mut link = Link::new(found.next()?);
-        link.second = found.next();
-        Some(link)
+        Link::of_sides(places.filter_map(|(at, sides)| Some(sides[at?].0.clone())))
     }
 }
 

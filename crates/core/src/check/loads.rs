@@ -37,7 +37,7 @@ pub(super) fn findings(kernel: &Kernel) -> Vec<Finding> {
 pub(super) fn shared_slot(kernel: &Kernel) -> Option<Finding> {
     let layout = Some(&kernel.layout)
         .filter(|layout| layout.abi() == Abi::V4 && layout.projected_from.is_none())
-        .filter(|layout| layout.find(Hidden::HostcallBuffer).is_none())?;
+        .filter(|layout| !layout.lists_hostcall())?;
     let slot = layout.find(Hidden::PrintfBuffer)?;
     let bytes = slot.offset..slot.end();
     kernel.loads.as_ref()?.within(bytes.clone()).first()?;

@@ -10,7 +10,7 @@ use alloc::{format, string::ToString, vec::Vec};
 use crate::check::{Code, Finding};
 use crate::names::Demangled;
 use crate::signature::{self, Declaration, Error, Lang, Param, Side, Source};
-use crate::{Arg, Kernel, Layout, Preload};
+use crate::{Kernel, Layout, Preload};
 
 /// How host code and a kernel compare.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,18 +97,11 @@ fn bodiless_struct(text: &str) -> Option<Declaration> {
 }
 
 fn as_kernel(declared: &Declaration, kernel: &Kernel) -> Result<Kernel, Error> {
-    let arg = |param: &Param| Arg {
-        name: param.name.clone(),
-        type_name: Some(param.type_name.clone()),
-        address_space: param.address_space.map(Into::into),
-        members: param.members.clone(),
-        ..Arg::new(param.offset, param.size, param.kind.clone())
-    };
     let layout = Layout {
         version: kernel.layout.version,
         declared_size: Some(declared.size),
         align: Some(declared.align),
-        args: declared.params.iter().map(arg).collect(),
+        args: declared.params.iter().map(Param::to_arg).collect(),
         preload: Some(Preload::NONE),
         ..Layout::default()
     };

@@ -20,12 +20,12 @@ pub enum Hostcall {
 impl Hostcall {
     /// Whether a kernel with this layout gets a buffer.
     pub fn is_served(self, layout: &Layout) -> bool {
-        self == Self::Positional || self == Self::Auto && lists_slot(layout)
+        self == Self::Positional || self == Self::Auto && layout.lists_hostcall()
     }
 
     /// The slot that this mode adds to those listed, and the segment's size with it.
     pub fn added_slot(self, layout: &Layout) -> Result<Option<(Arg, u32)>, Error> {
-        if self != Self::Positional || lists_slot(layout) {
+        if self != Self::Positional || layout.lists_hostcall() {
             return Ok(None);
         }
         let (abi, field) = (layout.abi(), Hidden::HostcallBuffer.field());
@@ -43,8 +43,4 @@ impl Hostcall {
             None => Ok(Some((slot, layout.size().max(base + abi.block_size())))),
         }
     }
-}
-
-fn lists_slot(layout: &Layout) -> bool {
-    layout.find(Hidden::HostcallBuffer).is_some()
 }

@@ -19,7 +19,7 @@ mod wire;
 
 use alloc::{format, string::String, vec::Vec};
 
-use crate::{Kernel, confirm::Report, decode::Capture, limits};
+use crate::{Kernel, ObjectInfo, confirm::Report, decode::Capture, limits};
 pub use error::Error;
 pub use find::is_link;
 use sections::DerivedTypes;
@@ -48,6 +48,12 @@ pub struct Side {
 impl Side {
     pub fn new(kernel: Kernel, target: Option<String>) -> Self {
         Self { kernel, target, report: None, capture: None }
+    }
+
+    /// As much as it says of the kernel's code object.
+    pub fn info(&self) -> ObjectInfo {
+        let (target, version) = (self.target.clone(), self.kernel.layout.version);
+        ObjectInfo { target, version, ..ObjectInfo::default() }
     }
 
     /// The report, unless the layout is no longer the one that the device saw.
@@ -84,6 +90,13 @@ impl Link {
 
     pub fn comparison(old: Side, new: Side) -> Self {
         Self { second: Some(new), ..Self::new(old) }
+    }
+
+    /// A link to the first of `sides`, or to a comparison of the first two.
+    pub fn of_sides(sides: impl IntoIterator<Item = Side>) -> Option<Self> {
+        let mut sides = sides.into_iter();
+        let first = sides.next()?;
+        Some(Self { second: sides.next(), ..Self::new(first) })
     }
 
     pub fn sides(&self) -> impl Iterator<Item = &Side> {

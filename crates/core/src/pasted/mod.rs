@@ -10,6 +10,7 @@ mod reader;
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 use crate::assembly::Module;
+pub use crate::assembly::has_metadata_block;
 use crate::{Cause, limits, text};
 pub use diff::{Diff, Object};
 use entry::Entry;

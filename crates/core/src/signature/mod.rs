@@ -23,8 +23,8 @@ mod types;
 
 use alloc::{string::String, vec::Vec};
 
-use crate::Member;
 use crate::abi::ValueKind;
+use crate::{Arg, Member};
 use declared::Declared;
 pub use error::Error;
 
@@ -71,6 +71,18 @@ pub struct Param {
     pub address_space: Option<&'static str>,
     /// What a struct holds, with nested structs flattened. Offsets count from this one's start.
     pub members: Vec<Member>,
+}
+
+impl Param {
+    pub(crate) fn to_arg(&self) -> Arg {
+        Arg {
+            name: self.name.clone(),
+            type_name: Some(self.type_name.clone()),
+            address_space: self.address_space.map(Into::into),
+            members: self.members.clone(),
+            ..Arg::new(self.offset, self.size, self.kind.clone())
+        }
+    }
 }
 
 /// What a text declares, for each [`Side`].

@@ -4,7 +4,6 @@ mod picture;
 mod review;
 pub mod source;
 
-use kernarg_core::ObjectInfo;
 use kernarg_core::decode::Decoded;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
@@ -83,11 +82,7 @@ pub fn with_values(
     match format {
         Format::Markdown => review::comment(side, url, values),
         Format::Svg => picture::standalone(side, values),
-        Format::Json => {
-            let mut info = ObjectInfo::default();
-            (info.target, info.version) = (side.target.clone(), side.kernel.layout.version);
-            json::of_kernel(0, &info, &side.kernel)
-        }
+        Format::Json => json::of_kernel(0, &side.info(), &side.kernel),
         Format::C => in_language(Language::C),
         Format::Rust => in_language(Language::Rust),
         Format::Python => in_language(Language::Python),

@@ -83,7 +83,7 @@ fn inner_row(Inner { bytes, name, type_name }: Inner) -> [String; COLUMNS.len()]
 fn row(diagram: &Diagram, index: usize) -> [String; COLUMNS.len()] {
     let (layout, part, label) = (diagram.layout, &diagram.parts[index], &diagram.labels[index]);
     let short = |name: &str| code(&fit_middle(name, 120));
-    let in_block = diagram.block.and_then(|block| part.offset.checked_sub(block.base));
+    let in_block = diagram.block.and_then(|block| block.offset_of(part.offset));
     let placed = |kind: &str| in_block.map_or(kind.into(), |at| format!("{kind}, block +{at}"));
     let (name, mut kind) = match part.what {
         What::Arg(arg) if layout.args[arg].kind.is_implicit() => {

@@ -257,7 +257,7 @@ impl Sheet<'_> {
             .diagram
             .block
             .filter(|_| self.shows_block_offsets)
-            .and_then(|block| row.bytes.start.checked_sub(block.base));
+            .and_then(|block| block.offset_of(row.bytes.start));
         self.nodes.extend(
             in_block.map(|offset| Node::label("aside", self.width, y, format!("+{offset}"))),
         );

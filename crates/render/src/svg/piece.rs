@@ -163,7 +163,7 @@ fn notes(diagram: &Diagram, piece: &Piece, mark: Option<&Mark>, is_past_end: boo
         _ if !of_change.is_empty() => of_change.into(),
         Some(Role::Services) => diagram
             .block
-            .and_then(|block| part.offset.checked_sub(block.base))
+            .and_then(|block| block.offset_of(part.offset))
             .map(|at| format!("block +{at}"))
             .into_iter()
             .collect(),

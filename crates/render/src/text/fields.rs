@@ -77,7 +77,7 @@ fn wrapped(mut line: Line, columns: usize) -> Vec<Line> {
 
 fn line(diagram: &Diagram, index: usize) -> Line {
     let (layout, part, label) = (diagram.layout, &diagram.parts[index], &diagram.labels[index]);
-    let in_block = diagram.block.and_then(|block| part.offset.checked_sub(block.base));
+    let in_block = diagram.block.and_then(|block| block.offset_of(part.offset));
     let placed = |kind: &str| in_block.map_or(kind.into(), |offset| format!("{kind} +{offset}"));
     let (name, type_name, kind) = match part.what {
         What::Arg(arg) if layout.args[arg].kind.is_implicit() => {

@@ -8,8 +8,8 @@ use kernarg_core::names::Demangled;
 use serde_json::{Value, json};
 
 use crate::describe::{self, Label};
-use crate::plain::{fit, fit_middle, safe};
-use crate::text::{COLUMNS, line_end};
+use crate::plain::{fit, fit_middle, safe, wrap};
+use crate::text::COLUMNS;
 
 const MOST_MISMATCHES: usize = 20;
 const MOST_BYTES: usize = 8;
@@ -76,7 +76,7 @@ pub fn json(device: &str, runtime: &str, notes: &[String], outcomes: &[Outcome])
         })
     });
     let document = json!({
-        "schema": 1,
+        "schema": crate::json::SCHEMA,
         "device": device,
         "runtime": runtime,
         "confirmed": outcomes.iter().all(|outcome| outcome.confirmation.is_confirmed()),
@@ -102,12 +102,7 @@ fn style(status: Status) -> Style {
 fn wrapped(check: &Check, labels: &[Label]) -> Vec<String> {
     let mut lines = Vec::new();
     for sentence in sentences(check, labels) {
-        let mut rest = &*safe(&sentence);
-        while !rest.is_empty() {
-            let (line, after) = rest.split_at(line_end(rest, COLUMNS - INDENT));
-            lines.push(line.trim_end().into());
-            rest = after.trim_start();
-        }
+        lines.extend(wrap(&safe(&sentence), COLUMNS - INDENT).map(String::from));
     }
     lines
 }

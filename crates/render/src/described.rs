@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use kernarg_core::link::{self, Link};
 use kernarg_core::{Source, limits, pasted};
 
+use crate::json::{self, SavedObject};
 use crate::patch::Patch;
-use crate::saved::{self, SavedObject};
 
 /// How much of a file is read to tell text from a binary.
 const HEAD_SIZE: u64 = 1024;
@@ -23,9 +23,9 @@ impl Described {
     pub fn read(source: &dyn Source) -> Result<Option<Self>, String> {
         let size = source.size();
         let head = source.read(0, size.min(HEAD_SIZE) as usize)?;
-        if saved::is_saved(&head) {
+        if json::is_saved(&head) {
             limits::SAVED_SIZE.check(size).map_err(|cause| cause.to_string())?;
-            return Ok(Some(Self::Saved(saved::read(&source.read(0, size as usize)?)?)));
+            return Ok(Some(Self::Saved(json::read(&source.read(0, size as usize)?)?)));
         }
         if size > limits::LINK_TEXT.max || kernarg_core::text::decode(&head).contains('\0') {
             return Ok(None);

@@ -1,7 +1,6 @@
 //! Draws layouts. The terminal, the page and exported SVG share one geometry and one set of words.
 
 pub mod confirmation;
-mod demands;
 pub mod describe;
 pub mod described;
 pub mod diagram;
@@ -20,9 +19,7 @@ pub mod openmp;
 pub mod patch;
 pub mod plain;
 pub mod plan;
-mod projection;
 pub mod report;
-mod saved;
 pub mod svg;
 pub mod table;
 pub mod text;

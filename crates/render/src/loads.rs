@@ -1,10 +1,9 @@
-//! What a kernel's code loads, in words and in JSON.
+//! What a kernel's code loads, in words.
 
 use std::ops::Range;
 
 use kernarg_core::loads::Loads;
-use kernarg_core::{Kernel, Part, limits};
-use serde::{Deserialize, Serialize};
+use kernarg_core::{Kernel, Part};
 
 const MOST_RUNS: usize = 24;
 
@@ -55,31 +54,5 @@ fn spans(runs: &[Range<u32>]) -> String {
     match runs.len().saturating_sub(MOST_RUNS) {
         0 => listed,
         more => format!("{listed} and {}", crate::plain::count(more, "more range")),
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct LoadsJson {
-    complete: bool,
-    ranges: Vec<RangeJson>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct RangeJson {
-    offset: u32,
-    size: u32,
-}
-
-impl LoadsJson {
-    pub fn new(loads: &Loads) -> Self {
-        let range = |load: &Range<u32>| RangeJson { offset: load.start, size: load.len() as u32 };
-        Self { complete: loads.is_complete, ranges: loads.ranges.iter().map(range).collect() }
-    }
-
-    pub fn restore(self) -> Loads {
-        let most = limits::LOADS.max as usize;
-        let kept = self.ranges.iter().take(most);
-        let ranges = kept.map(|load| load.offset..load.offset.saturating_add(load.size));
-        Loads::new(ranges, self.complete && self.ranges.len() <= most)
     }
 }

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use kernarg_core::{Arg, Layout, Member, Part, What};
-use serde::{Deserialize, Serialize};
+use kernarg_core::{Layout, Part, What};
 
-use crate::plain::{count, safe};
+use crate::plain::{count, listed, safe};
 
 /// How many members and runs of padding a card lists.
 const MOST_FACTS: usize = 32;
@@ -48,10 +47,10 @@ pub fn of_part(layout: &Layout, part: &Part) -> Vec<Inner> {
 pub fn source(layout: &Layout) -> Option<String> {
     let given = layout.debug_info;
     let all = [(given.names, "names"), (given.types, "types"), (given.members, "struct members")];
-    let mut words: Vec<_> = all.into_iter().filter(|it| it.0).map(|it| it.1).collect();
-    let last = words.pop()?;
-    let list = if words.is_empty() { last.into() } else { words.join(", ") + " and " + last };
-    Some(format!("{}{} come from debug info.", list[..1].to_uppercase(), &list[1..]))
+    let words: Vec<_> = all.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    let list = listed(&words, all.len());
+    let (initial, rest) = list.split_at_checked(1)?;
+    Some(format!("{}{rest} come from debug info.", initial.to_uppercase()))
 }
 
 /// For the card of an explicit argument.
@@ -69,54 +68,4 @@ pub(crate) fn facts(layout: &Layout, part: &Part) -> Vec<(String, String)> {
     }
     facts.extend(source(layout).map(|source| ("Source".into(), source)));
     facts
-}
-
-/// Offsets count from the start of the segment, like every other in the JSON.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct MemberJson {
-    offset: u32,
-    size: u32,
-    name: String,
-    type_name: String,
-}
-
-impl MemberJson {
-    pub fn all(arg: &Arg) -> Vec<Self> {
-        let one = |Member { offset, size, name, type_name, .. }| Self {
-            offset: arg.offset.saturating_add(offset),
-            size,
-            name,
-            type_name,
-        };
-        arg.members.iter().cloned().map(one).collect()
-    }
-
-    /// One that starts before its argument comes to lie past it, which the reader refuses.
-    pub fn restore(self, arg_offset: u32) -> Member {
-        Member::new(self.offset.wrapping_sub(arg_offset), self.size, self.name, self.type_name)
-    }
-}
-
-#[derive(Serialize, Deserialize, PartialEq, Eq, Clone, Copy)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum DebugLabel {
-    Names,
-    Types,
-    Members,
-}
-
-impl DebugLabel {
-    pub fn all(layout: &Layout) -> Vec<Self> {
-        let it = layout.debug_info;
-        let all = [(it.names, Self::Names), (it.types, Self::Types), (it.members, Self::Members)];
-        all.into_iter().filter_map(|(is_given, label)| is_given.then_some(label)).collect()
-    }
-
-    pub fn restore(self, layout: &mut Layout) {
-        *match self {
-            Self::Names => &mut layout.debug_info.names,
-            Self::Types => &mut layout.debug_info.types,
-            Self::Members => &mut layout.debug_info.members,
-        } = true;
-    }
 }

@@ -5,7 +5,7 @@ use kernarg_core::link::{Link, Side};
 use kernarg_core::names::Demangled;
 use kernarg_core::{Kernel, pasted};
 
-use crate::saved::SavedObject;
+use crate::json::SavedObject;
 
 #[non_exhaustive]
 pub struct Patch {

@@ -7,8 +7,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 /// Characters that move a cursor, reorder what follows, or are not allowed in XML.
 fn is_unsafe(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
-        || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// The text with each control or direction character spelled out, as in `\u{1b}`.
@@ -55,9 +55,48 @@ fn within(characters: impl Iterator<Item = char>, columns: usize) -> impl Iterat
     })
 }
 
+/// The lines of `text` in `columns`, each broken at a space where one is near its end.
+pub(crate) fn wrap(mut text: &str, columns: usize) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
+        let (line, rest) = text.split_at(line_end(text, columns));
+        text = rest.trim_start();
+        Some(line.trim_end())
+    })
+}
+
+pub(crate) fn line_end(text: &str, columns: usize) -> usize {
+    let mut used = 0;
+    let passes = |&(_, c): &(usize, char)| {
+        used += width(c.encode_utf8(&mut [0; 4])).max(1);
+        used > columns
+    };
+    let Some((end, c)) = { text.char_indices() }.find(passes) else { return text.len() };
+    let space = if c == ' ' { None } else { text[..end].rfind(' ') };
+    space.filter(|&space| space > end / 2).unwrap_or(end)
+}
+
 /// `1 kernel`, `12,000 kernels`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
+/// `1 byte`, `4096 bytes`.
+pub(crate) fn bytes(number: u64) -> String {
+    format!("{number} byte{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a`, `a and b`, `a, b and c`, or past `most`, `a, b and 5 more`.
+pub(crate) fn listed(names: &[impl AsRef<str>], most: usize) -> String {
+    let kept = if names.len() > most { most - 1 } else { names.len() };
+    let mut shown: Vec<String> = names[..kept].iter().map(|name| name.as_ref().into()).collect();
+    shown.extend((kept < names.len()).then(|| format!("{} more", names.len() - kept)));
+    match shown.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => shown.concat(),
+    }
 }
 
 pub fn thousands(number: usize) -> String {

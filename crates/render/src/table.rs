@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use kernarg_core::What;
 
+use crate::describe::stem_of_axes;
 use crate::diagram::Diagram;
 
 #[non_exhaustive]
@@ -40,8 +41,8 @@ pub fn rows(diagram: &Diagram) -> Vec<TableRow> {
 
 /// `block_count_`, if its x, y and z stand side by side from `index`.
 fn axes_stem<'a>(diagram: &'a Diagram, index: usize) -> Option<&'a str> {
-    let (parts, labels) = (diagram.parts.get(index..index + 3)?, &diagram.labels[index..index + 3]);
-    let stem = labels[0].name.strip_suffix('x')?;
+    let stem = stem_of_axes(diagram.labels[index..].first_chunk()?.each_ref())?;
+    let parts = &diagram.parts[index..index + 3];
     let in_step = parts
         .windows(2)
         .all(|pair| pair[0].end() == pair[1].offset && pair[0].size == pair[1].size);
@@ -49,9 +50,5 @@ fn axes_stem<'a>(diagram: &'a Diagram, index: usize) -> Option<&'a str> {
         What::Arg(arg) => diagram.layout.args[arg].kind.hidden().is_some(),
         What::Gap(_) => false,
     });
-    let are_axes = labels
-        .iter()
-        .zip(["x", "y", "z"])
-        .all(|(label, axis)| label.name.strip_prefix(stem) == Some(axis));
-    (in_step && are_hidden && are_axes).then_some(stem)
+    (in_step && are_hidden).then_some(stem)
 }

@@ -6,7 +6,7 @@ use kernarg_core::diff::Item;
 use serde::Serialize;
 
 use super::Report;
-use crate::json::write_value;
+use crate::json::{SCHEMA, write_value};
 
 #[derive(Serialize)]
 struct Change<'a> {
@@ -23,7 +23,7 @@ struct Change<'a> {
 
 /// Writes one document, a change a line.
 pub fn json(out: &mut impl Write, report: &Report, items: [&[Item]; 2]) -> io::Result<()> {
-    write!(out, "{{\"schema\":1,\"unchanged\":{},\"changes\":[", report.unchanged)?;
+    write!(out, "{{\"schema\":{SCHEMA},\"unchanged\":{},\"changes\":[", report.unchanged)?;
     for (place, entry) in report.entries.iter().enumerate() {
         let item = entry.item(items).filter(|_| !entry.is_whole_target);
         let kernel = item.map(|item| item.name);

@@ -4,7 +4,8 @@ use kernarg_core::Layout;
 use kernarg_core::abi::Role;
 use kernarg_core::diff::{Class, compare};
 
-use super::sides::{Change, Field, Sides, listed, names};
+use super::sides::{Change, Field, Sides, names};
+use crate::plain::listed;
 
 const MOST_ARGUMENT_CLAUSES: usize = 6;
 const MOST_NAMES: usize = 12;

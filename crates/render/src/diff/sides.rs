@@ -4,7 +4,7 @@ use kernarg_core::diff::{Comparison, Pair};
 use kernarg_core::{Arg, Layout};
 
 use crate::describe::{self, Label};
-use crate::plain;
+use crate::plain::{self, listed};
 
 const NAME_COLUMNS: usize = 60;
 
@@ -133,12 +133,9 @@ impl<'a> Change<'a> {
 
 /// `block_count_xyz`, if `changes` starts with that field's x, y and z.
 fn axes(changes: &[Change]) -> Option<String> {
-    let stem = changes.first()?.field.label.name.strip_suffix('x')?;
-    let is_axis = |(change, axis): (&Change, &str)| {
-        change.field.arg.kind.hidden().is_some()
-            && change.field.label.name.strip_prefix(stem) == Some(axis)
-    };
-    changes.get(..3)?.iter().zip(["x", "y", "z"]).all(is_axis).then(|| format!("{stem}xyz"))
+    let fields = changes.first_chunk::<3>()?.map(|change| change.field);
+    let stem = describe::stem_of_axes(fields.map(|field| field.label))?;
+    fields.iter().all(|field| field.arg.kind.hidden().is_some()).then(|| format!("{stem}xyz"))
 }
 
 /// Splits implicit fields into runs that one name covers: three axes, or a repeated `none`.
@@ -157,17 +154,6 @@ pub fn runs<'c, 'a>(mut changes: &'c [Change<'a>]) -> Vec<(String, &'c [Change<'
         changes = rest;
     }
     runs
-}
-
-/// `a`, `a and b`, `a, b and c`, or past `most`, `a, b and 5 more`.
-pub fn listed(names: &[impl AsRef<str>], most: usize) -> String {
-    let kept = if names.len() > most { most - 1 } else { names.len() };
-    let mut shown: Vec<String> = names[..kept].iter().map(|name| name.as_ref().into()).collect();
-    shown.extend((kept < names.len()).then(|| format!("{} more", names.len() - kept)));
-    match shown.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => shown.concat(),
-    }
 }
 
 /// The implicit fields among `changes`, as a list in a sentence.

@@ -7,9 +7,8 @@ use std::hash::Hash;
 use kernarg_core::diff::Class;
 use kernarg_core::names::Demangled;
 
-use super::sides::listed;
 use super::{Entry, Report};
-use crate::plain::count;
+use crate::plain::{count, listed};
 
 /// Entries with one class, gist and set of targets.
 #[derive(Clone, Debug, PartialEq, Eq)]

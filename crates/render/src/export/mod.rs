@@ -98,7 +98,7 @@ fn origin(version: Option<u8>, target: Option<&str>) -> String {
 fn remarks(diagram: &Diagram) -> Vec<String> {
     let mut remarks = describe::remarks(diagram);
     if diagram.layout.types_derived {
-        remarks.push("Types are derived from the mangled name.".into());
+        remarks.push(describe::TYPES_DERIVED.into());
     }
     remarks
 }

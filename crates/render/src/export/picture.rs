@@ -124,7 +124,7 @@ impl Sheet {
         let layout = &side.kernel.layout;
         self.heading(&format!("{prefix}{}", readable(side)));
         self.paragraph(&super::origin(layout.version, side.target.as_deref()));
-        self.paragraph(&crate::text::summary(layout).replace('\n', ". "));
+        self.paragraph(&crate::describe::summary(layout).replace('\n', ". "));
         self.y += 8.0;
     }
 

@@ -31,10 +31,10 @@ pub fn comment(side: &Side, url: Option<&str>, decoded: Option<&Decoded>) -> Str
         blocks.push(format!("Symbol: {}", code(&fit_middle(&kernel.name, 400))));
     }
     let origin = super::origin(kernel.layout.version, side.target.as_deref());
-    let summary = crate::text::summary(&kernel.layout).replace('\n', ". ");
+    let summary = describe::summary(&kernel.layout).replace('\n', ". ");
     blocks.push(text(&format!("{origin}. {summary}.")));
     blocks.push(if diagram.parts.is_empty() {
-        "The segment is empty: this kernel receives no bytes.".into()
+        describe::EMPTY.into()
     } else {
         table(&diagram, decoded)
     });
@@ -100,8 +100,7 @@ fn row(diagram: &Diagram, index: usize) -> [String; COLUMNS.len()] {
     if part.end() > layout.size() {
         kind += ", **past the end**";
     }
-    let sgprs =
-        layout.preload.and_then(|preload| describe::sgprs(preload, part.offset..part.end()));
+    let sgprs = describe::preloaded_into(layout, part.offset..part.end());
     let (offset, size) = (part.offset.to_string(), part.size.to_string());
     let (type_name, sgprs) = (short(&label.type_name), sgprs.unwrap_or_default());
     [offset, hex(part.offset), size, name, type_name, kind, sgprs, String::new()]

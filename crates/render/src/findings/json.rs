@@ -6,24 +6,20 @@ use kernarg_core::check::{Finding, Severity};
 use serde::Serialize;
 
 use super::{Counts, Place};
-use crate::json::write_value;
-
-const OPENING: &str = "{\"schema\":1,\"findings\":[";
+use crate::json::{FindingJson, SCHEMA, write_value};
 
 #[derive(Serialize)]
 struct Entry<'a> {
-    code: &'static str,
-    severity: &'static str,
-    target: Option<&'a str>,
-    kernel: Option<&'a str>,
-    offset: Option<u32>,
-    message: &'a str,
-    size: Option<usize>,
-    title: &'a str,
+    #[serde(flatten)]
+    finding: FindingJson<'a>,
     input: &'a str,
     object: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     member: Option<&'a str>,
+}
+
+fn opening() -> String {
+    format!("{{\"schema\":{SCHEMA},\"findings\":[")
 }
 
 pub fn entry(
@@ -33,16 +29,10 @@ pub fn entry(
     place: &Place,
     finding: &Finding,
 ) -> io::Result<()> {
-    writeln!(out, "{}", if is_first { OPENING } else { "," })?;
+    writeln!(out, "{}", if is_first { opening() } else { ",".into() })?;
+    let kernel = place.kernel.map(|(mangled, _)| mangled);
     let entry = Entry {
-        code: finding.code.name(),
-        severity: finding.severity().name(),
-        target: place.target,
-        kernel: place.kernel.map(|(mangled, _)| mangled),
-        offset: finding.bytes.as_ref().map(|bytes| bytes.start),
-        message: &finding.message,
-        size: finding.bytes.as_ref().map(ExactSizeIterator::len),
-        title: &finding.title,
+        finding: FindingJson::new(finding, place.target, kernel),
         input,
         object: place.object,
         member: place.member,
@@ -51,7 +41,7 @@ pub fn entry(
 }
 
 pub fn end(out: &mut impl Write, counts: &Counts) -> io::Result<()> {
-    let opening = if counts.by_code.is_empty() { OPENING } else { "" };
+    let opening = if counts.by_code.is_empty() { opening() } else { String::new() };
     let Counts { objects, kernels, allowed, .. } = counts;
     let [errors, warnings, notes] =
         [Severity::Error, Severity::Warning, Severity::Note].map(|severity| counts.of(severity));

@@ -9,8 +9,8 @@ use anstyle::{AnsiColor, Style};
 use kernarg_core::check::{Code, Finding, Severity};
 
 use crate::markdown;
-use crate::plain::{fit_middle, safe};
-use crate::text::{COLUMNS, line_end};
+use crate::plain::{fit_middle, safe, wrap};
+use crate::text::COLUMNS;
 pub use counts::Counts;
 pub use report::{Format, Place, Report};
 
@@ -59,12 +59,5 @@ fn markdown_heading(Finding { code, title, .. }: &Finding) -> String {
 }
 
 fn indented(text: &str, style: Style) -> String {
-    let (text, mut lines) = (safe(text), String::new());
-    let mut rest = &*text;
-    while !rest.is_empty() {
-        let (line, after) = rest.split_at(line_end(rest, COLUMNS - 2));
-        lines += &format!("  {style}{}{style:#}\n", line.trim_end());
-        rest = after.trim_start();
-    }
-    lines
+    wrap(&safe(text), COLUMNS - 2).map(|line| format!("  {style}{line}{style:#}\n")).collect()
 }

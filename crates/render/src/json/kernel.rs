@@ -4,11 +4,11 @@ use kernarg_core::abi::ValueKind;
 use kernarg_core::{Arg, Kernel, Layout, Listed};
 use serde::Serialize;
 
+use super::demands::DemandsJson;
+use super::loads::LoadsJson;
+use super::members::{DebugLabel, MemberJson};
+use super::openmp::EnvironmentJson;
 use super::text::Text;
-use crate::demands::DemandsJson;
-use crate::loads::LoadsJson;
-use crate::members::{DebugLabel, MemberJson};
-use crate::openmp::EnvironmentJson;
 
 /// Room for what a kernel and an argument usually take, beside their names and types.
 const KERNEL_BYTES: usize = 400;
@@ -106,7 +106,7 @@ impl<'a> ProjectionJson<'a> {
     fn new(layout: &'a Layout) -> Option<Self> {
         let slotless = layout.slotless.iter().map(|kind| SlotlessJson {
             value_kind: kind.name(),
-            comes_from: crate::projection::source(kind),
+            comes_from: crate::describe::projection::source(kind),
         });
         Some(Self { from_version: layout.projected_from?, slotless: slotless.collect() })
     }

@@ -1,6 +1,12 @@
 //! Layouts as JSON, written as they are read. `docs/json.md` describes the keys.
 
+mod demands;
+mod finding;
 mod kernel;
+mod loads;
+mod members;
+mod openmp;
+mod saved;
 mod text;
 
 use std::io::{self, Write};
@@ -8,9 +14,13 @@ use std::io::{self, Write};
 use kernarg_core::{Kernel, ObjectInfo, Problem};
 use serde::Serialize;
 
-pub use crate::saved::{SavedObject, is_saved, read};
+pub(crate) use finding::FindingJson;
 pub use kernel::Line;
+pub use saved::{SavedObject, is_saved, read};
 pub(crate) use text::{is_unprintable, write_value};
+
+/// Every document says this under `schema`.
+pub(crate) const SCHEMA: u64 = 1;
 
 /// A whole document that holds one kernel.
 pub fn of_kernel(index: usize, info: &ObjectInfo, kernel: &Kernel) -> String {
@@ -24,8 +34,6 @@ pub struct Writer<W> {
     out: W,
     started: bool,
 }
-
-const OPENING: &[u8] = b"{\"schema\":1,\"code_objects\":[\n";
 
 impl<W: Write> Writer<W> {
     pub fn new(out: W) -> Self {
@@ -51,8 +59,10 @@ impl<W: Write> Writer<W> {
         problem: Option<&Problem>,
         kernels: impl IntoIterator<Item = Line>,
     ) -> io::Result<()> {
-        self.out.write_all(if self.started { b",\n" } else { OPENING })?;
-        self.started = true;
+        if self.started {
+            self.out.write_all(b",\n")?;
+        }
+        self.start()?;
         write!(self.out, "{{\"index\":{index}")?;
         self.entry("target", &info.target)?;
         self.entry("version", &info.version)?;
@@ -78,11 +88,16 @@ impl<W: Write> Writer<W> {
     }
 
     pub fn finish(mut self) -> io::Result<W> {
-        if !self.started {
-            self.out.write_all(OPENING)?;
-        }
+        self.start()?;
         self.out.write_all(b"\n]}\n")?;
         Ok(self.out)
+    }
+
+    fn start(&mut self) -> io::Result<()> {
+        if std::mem::replace(&mut self.started, true) {
+            return Ok(());
+        }
+        writeln!(self.out, "{{\"schema\":{SCHEMA},\"code_objects\":[")
     }
 
     fn entry(&mut self, key: &str, value: &impl Serialize) -> io::Result<()> {

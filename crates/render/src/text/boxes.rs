@@ -6,10 +6,10 @@ use anstyle::Style;
 use kernarg_core::{GapKind, What};
 
 use super::grid::{self, Cell, GUTTER, PITCH, Strip};
-use super::{ALARM, BOLD, bytes, style_of};
+use super::{ALARM, BOLD, style_of};
 use crate::describe::Label;
 use crate::diagram::{Diagram, Piece, ROW_BYTES, Row};
-use crate::plain::{fit, fit_middle, hex, width};
+use crate::plain::{bytes, fit, fit_middle, hex, width};
 
 pub fn draw(diagram: &Diagram) -> String {
     let mut breaks = Vec::new();

@@ -4,10 +4,10 @@ use anstyle::Style;
 use kernarg_core::decode::Decoded;
 use kernarg_core::{GapKind, Part, What};
 
-use super::{ALARM, BOLD, COLUMNS, DIM, line_end, style_of};
+use super::{ALARM, BOLD, COLUMNS, DIM, style_of};
 use crate::diagram::Diagram;
 use crate::members::{self, Inner};
-use crate::plain::{fit, fit_middle, hex, width};
+use crate::plain::{fit, fit_middle, hex, line_end, width};
 use crate::{describe, values};
 
 const TITLES: [&str; 7] = ["Offset", "Hex", "Size", "Name", "Type", "Kind", "SGPRs"];
@@ -90,8 +90,7 @@ fn line(diagram: &Diagram, index: usize) -> Line {
         What::Gap(GapKind::Reserved) => (String::new(), String::new(), placed(&label.kind)),
         What::Gap(_) => (String::new(), String::new(), label.kind.clone()),
     };
-    let sgprs =
-        layout.preload.and_then(|preload| describe::sgprs(preload, part.offset..part.end()));
+    let sgprs = describe::preloaded_into(layout, part.offset..part.end());
     let (offset, size) = (part.offset.to_string(), part.size.to_string());
     [offset, hex(part.offset), size, name, type_name, kind, sgprs.unwrap_or_default()]
 }
@@ -99,7 +98,7 @@ fn line(diagram: &Diagram, index: usize) -> Line {
 fn inner_line(diagram: &Diagram, Inner { bytes, name, type_name }: Inner) -> Line {
     let kind = if name.is_some() { "  member" } else { "  inner padding" };
     let name = name.map(|name| format!("  .{name}")).unwrap_or_default();
-    let sgprs = diagram.layout.preload.and_then(|preload| describe::sgprs(preload, bytes.clone()));
+    let sgprs = describe::preloaded_into(diagram.layout, bytes.clone());
     let (offset, size) = (bytes.start.to_string(), bytes.len().to_string());
     [offset, hex(bytes.start), size, name, type_name, kind.into(), sgprs.unwrap_or_default()]
 }

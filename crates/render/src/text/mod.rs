@@ -15,7 +15,7 @@ use kernarg_core::{GapKind, Kernel, Layout, What};
 
 use crate::describe::{self, Label};
 use crate::diagram::Diagram;
-use crate::plain::{self, count, safe, width};
+use crate::plain::{self, safe};
 
 pub const COLUMNS: usize = 80;
 
@@ -38,7 +38,7 @@ pub fn with_values(
     let diagram = Diagram::without_members(&kernel.layout);
     let mut text = heading(kernel, name, targets) + "\n";
     if kernel.layout.extent() == 0 {
-        text += "The segment is empty: this kernel receives no bytes.\n";
+        text += &paragraph(describe::EMPTY, Style::new());
     } else {
         text += &(boxes::draw(&diagram) + &paragraph(&legend(&diagram), DIM));
     }
@@ -50,7 +50,7 @@ pub fn with_values(
     remarks.extend(crate::openmp::dyn_ptr(kernel));
     remarks.extend(crate::loads::sentence(kernel));
     if kernel.layout.types_derived {
-        remarks.push("Types are derived from the mangled name.".into());
+        remarks.push(describe::TYPES_DERIVED.into());
     }
     if !remarks.is_empty() {
         text += "\n";
@@ -62,7 +62,7 @@ pub fn with_values(
 /// The diagram and table alone, under a title that is already safe.
 pub(crate) fn of_layout(title: &str, layout: &Layout) -> String {
     let diagram = Diagram::without_members(layout);
-    let mut text = paragraph(title, BOLD) + &paragraph(&summary(layout), Style::new());
+    let mut text = paragraph(title, BOLD) + &paragraph(&describe::summary(layout), Style::new());
     text.extend(crate::members::source(layout).map(|source| paragraph(&source, Style::new())));
     if layout.extent() > 0 {
         text += &format!("\n{}\n{}", boxes::draw(&diagram), fields::table(&diagram, None));
@@ -85,37 +85,8 @@ fn heading(kernel: &Kernel, name: &Demangled, targets: &[String]) -> String {
     let version = describe::version(kernel.layout.version);
     let joint = if targets.is_empty() { "" } else { " for " };
     let origin = format!("Code object {version}{joint}{}", safe(&targets.join(", ")));
-    text + &paragraph(&origin, Style::new()) + &paragraph(&summary(&kernel.layout), Style::new())
-}
-
-pub(crate) fn summary(layout: &Layout) -> String {
-    let usage = layout.usage();
-    let size = layout.declared_size.map_or("Size unknown".into(), |size| bytes(size.into()));
-    let align = layout.align.map(|align| format!(", align {align}")).unwrap_or_default();
-    let arguments = count(usage.explicit_args, "argument");
-    let shares = [
-        (usage.explicit_bytes, format!("in {arguments}")),
-        (usage.padding_bytes.into(), "padding".into()),
-        (layout.block().map_or(0, |block| block.size.into()), "implicit".into()),
-        (usage.undescribed_bytes.into(), "undescribed".into()),
-    ];
-    let shares = shares.into_iter().filter(|&(bytes, _)| bytes > 0);
-    let shares: Vec<_> = shares.map(|(bytes, what)| format!("{bytes} {what}")).collect();
-    let mut text = format!("{size}{align}");
-    if !shares.is_empty() {
-        text += &format!(": {}", shares.join(", "));
-    }
-    if let Some(preload) = layout.preload
-        && let Some(sgprs) = describe::sgprs(preload, preload.bytes())
-    {
-        let bytes = preload.bytes();
-        text += &format!("\nBytes {}–{} are preloaded into {sgprs}", bytes.start, bytes.end - 1);
-    }
-    text
-}
-
-fn bytes(number: u64) -> String {
-    format!("{number} byte{}", if number == 1 { "" } else { "s" })
+    text + &paragraph(&origin, Style::new())
+        + &paragraph(&describe::summary(&kernel.layout), Style::new())
 }
 
 /// Explains only the marks that this diagram has.
@@ -148,26 +119,8 @@ fn style_of(label: &Label) -> Style {
     }
 }
 
-/// Safe text, broken at a space where one is near the end of the line.
+/// `text` is already safe.
 pub(crate) fn paragraph(text: &str, style: Style) -> String {
-    let mut lines = String::new();
-    for mut rest in text.lines() {
-        while !rest.is_empty() {
-            let (line, after) = rest.split_at(line_end(rest, COLUMNS));
-            lines += &format!("{style}{}{style:#}\n", line.trim_end());
-            rest = after.trim_start();
-        }
-    }
-    lines
-}
-
-pub(crate) fn line_end(text: &str, columns: usize) -> usize {
-    let mut used = 0;
-    let passes = |&(_, c): &(usize, char)| {
-        used += width(c.encode_utf8(&mut [0; 4])).max(1);
-        used > columns
-    };
-    let Some((end, c)) = { text.char_indices() }.find(passes) else { return text.len() };
-    let space = if c == ' ' { None } else { text[..end].rfind(' ') };
-    space.filter(|&space| space > end / 2).unwrap_or(end)
+    let lines = text.lines().flat_map(|line| plain::wrap(line, COLUMNS));
+    lines.map(|line| format!("{style}{line}{style:#}\n")).collect()
 }

@@ -85,7 +85,7 @@ fn about(kernel: &Kernel, name: &Demangled, target: Option<&str>, with: &Members
         lines.push(format!("Symbol {}", plain::fit_middle(&kernel.name, 2000)));
     }
     lines.push(super::origin(layout.version, target));
-    lines.extend(crate::text::summary(layout).lines().map(String::from));
+    lines.extend(describe::summary(layout).lines().map(String::from));
     if layout.projected_from.is_some() {
         let from = describe::version(layout.projected_from);
         lines.push(format!("A projection from {from}: a real recompile can differ."));

@@ -4,12 +4,12 @@ use kernarg_core::abi::ValueKind;
 use kernarg_core::{Arg, Kernel, Listed, ObjectInfo, Preload, Problem, limits};
 use serde::Deserialize;
 
-use crate::demands::DemandsJson;
-use crate::loads::LoadsJson;
-use crate::members::{DebugLabel, MemberJson};
-use crate::openmp::EnvironmentJson;
+use super::SCHEMA;
+use super::demands::DemandsJson;
+use super::loads::LoadsJson;
+use super::members::{DebugLabel, MemberJson};
+use super::openmp::EnvironmentJson;
 
-const SCHEMA: u64 = 1;
 const SAVE_AGAIN: &str = "Save it again with `kernarg show FILE --format json`";
 
 /// A code object of a saved document.

@@ -1,4 +1,4 @@
-//! A kernel's `launch` key in JSON, as it is written and read back.
+//! A kernel's `launch` key, as it is written and read back.
 
 use kernarg_core::Demands;
 use serde::{Deserialize, Serialize};

@@ -2,16 +2,12 @@
 //! Their look comes from `style.css` and `colours.css`, by class.
 
 mod bytes;
+mod frame;
 mod glyph;
-mod loaded;
 mod marks;
-mod members;
 mod node;
 mod overview;
-mod piece;
 mod ribbons;
-mod value;
-mod verdict;
 mod words;
 
 pub use bytes::{View, bytes};

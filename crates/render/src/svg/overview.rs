@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Node;
-use super::piece::SMALL_CHAR;
+use super::frame::SMALL_CHAR;
 use crate::diagram::Diagram;
 
 pub(super) const BAR_HEIGHT: f32 = 20.0;

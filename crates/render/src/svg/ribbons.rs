@@ -5,9 +5,9 @@ use std::ops::Range;
 use kernarg_core::What;
 use kernarg_core::diff::Comparison;
 
+use super::frame::SMALL_CHAR;
 use super::marks::{self, Change};
 use super::overview::{BAR_HEIGHT, MERGE_UNDER, runs, span};
-use super::piece::SMALL_CHAR;
 use super::words::best_name;
 use super::{Marks, Node};
 use crate::describe;

@@ -1,9 +1,9 @@
 //! What is written on a piece: a glyph or sign, the name, a note and a moved field's number.
 
 use super::Node;
+use super::frame::{Frame, POINT, SMALL_CHAR};
 use super::glyph::{GLYPH_SIZE, glyph};
 use super::marks::Change;
-use super::piece::{Frame, POINT, SMALL_CHAR};
 use crate::describe::Label;
 use crate::diagram::Piece;
 use crate::plain;

@@ -3,43 +3,15 @@
 use kernarg_core::abi::Role;
 use kernarg_core::{GapKind, What};
 
-use super::marks::{Change, Mark};
 use super::members::{self, Cell};
-use super::words::words;
-use super::{Node, View, value};
+use super::{View, value};
 use crate::describe::Label;
 use crate::diagram::{Diagram, Piece};
 use crate::plain::{self, hex};
-
-pub(super) const GAP: f32 = 3.0;
-/// A monospaced character is 0.6 em wide.
-pub(super) const SMALL_CHAR: f32 = 0.6 * 10.5;
-pub(super) const POINT: f32 = 7.0;
-
-#[derive(Clone, Copy)]
-pub(super) struct Frame {
-    pub x: f32,
-    pub y: f32,
-    /// Negative for a field of no bytes.
-    pub width: f32,
-    pub height: f32,
-    pub cell: f32,
-}
-
-impl Frame {
-    pub fn middle(self) -> f32 {
-        self.y + self.height / 2.0
-    }
-
-    pub fn right(self) -> f32 {
-        self.x + self.width
-    }
-
-    /// A field of no bytes fills the gap between two cells.
-    fn span(self) -> (f32, f32) {
-        (self.x.min(self.right()), self.width.abs())
-    }
-}
+use crate::svg::Node;
+use crate::svg::frame::{Frame, GAP, POINT, SMALL_CHAR};
+use crate::svg::marks::{Change, Mark};
+use crate::svg::words::words;
 
 pub(super) fn ring(frame: Frame) -> Node {
     let (x, width) = frame.span();

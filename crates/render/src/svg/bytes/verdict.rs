@@ -2,8 +2,8 @@
 
 use kernarg_core::confirm::Verdict;
 
-use super::Node;
-use super::piece::Frame;
+use crate::svg::Node;
+use crate::svg::frame::Frame;
 
 const SIDE: f32 = 11.0;
 

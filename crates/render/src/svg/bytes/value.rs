@@ -1,8 +1,8 @@
 //! A captured value, under its field's name.
 
-use super::Node;
-use super::piece::{Frame, SMALL_CHAR};
 use crate::diagram::Piece;
+use crate::svg::Node;
+use crate::svg::frame::{Frame, SMALL_CHAR};
 use crate::{plain, values};
 
 /// What a row grows by.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::Node;
-use super::piece::{Frame, GAP, POINT, SMALL_CHAR};
 use crate::diagram::{Diagram, Piece};
 use crate::members::{self, Inner};
 use crate::plain;
+use crate::svg::Node;
+use crate::svg::frame::{Frame, GAP, POINT, SMALL_CHAR};
 
 /// What a row with a strip gains in height.
 pub(super) const HEIGHT: f32 = 17.0;

@@ -1,55 +1,24 @@
-//! The byte diagram: a ruler, then rows of pieces with their offsets, boundaries and preload marks.
+//! The byte diagram: rows of pieces, one cell for each byte.
 
-use kernarg_core::confirm::Report;
-use kernarg_core::loads::Loads;
+mod loaded;
+mod margins;
+mod members;
+mod piece;
+mod value;
+mod verdict;
+mod view;
 
-use super::members::{self, Cell};
-use super::piece::{self, Frame, GAP, SMALL_CHAR};
-use super::{Marks, Node, loaded, value, verdict};
+use super::Node;
+use super::frame::{Frame, GAP, SMALL_CHAR};
 use crate::diagram::{Diagram, ROW_BYTES, Row};
 use crate::plain::{self, hex};
+use margins::TAG_HEIGHT;
+use members::Cell;
+pub use view::View;
 
 const RULER_HEIGHT: f32 = 26.0;
 const FOLD_HEIGHT: f32 = 20.0;
-const PRELOAD_HEIGHT: f32 = 14.0;
-const TAG_HEIGHT: f32 = 13.0;
 const FULL_CELL: f32 = 40.0;
-
-/// How a diagram is shown.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct View {
-    /// The room that there is, in pixels. Cells narrow to fit; text keeps its size.
-    pub width: f32,
-    pub row_height: f32,
-    /// An index into [`Diagram::parts`].
-    pub selected: Option<usize>,
-    /// Whether folds can be clicked open.
-    pub interactive: bool,
-    /// What became of each field, if this is one side of a comparison.
-    pub marks: Option<Marks>,
-    /// Marks the fields that a device confirmed or failed. Show [`crate::report::sentence`] too.
-    pub report: Option<Report>,
-    /// Underlines the bytes that the code loads. Show [`crate::loads::sentence`] too.
-    pub loads: Option<Loads>,
-    /// Captured values by argument, shown under the names. Show [`crate::values::remarks`] too.
-    pub values: Option<Vec<Option<String>>>,
-}
-
-impl Default for View {
-    fn default() -> Self {
-        Self {
-            width: 760.0,
-            row_height: 32.0,
-            selected: None,
-            interactive: false,
-            marks: None,
-            report: None,
-            loads: None,
-            values: None,
-        }
-    }
-}
 
 /// Draws the diagram of the kernel called `name` in its metadata.
 pub fn bytes(name: &str, diagram: &Diagram, view: &View) -> Node {
@@ -116,27 +85,6 @@ impl Sheet<'_> {
     /// The left edge of the byte in `column`.
     fn x(&self, column: u32) -> f32 {
         self.left + self.cell * column as f32
-    }
-
-    fn ruler(&mut self) {
-        let mut ticks = String::new();
-        for column in 0..=ROW_BYTES {
-            let starts_dword = column % 4 == 0;
-            ticks += &format!("M{} 22v-{}", self.x(column), if starts_dword { 8 } else { 3 });
-            if column < ROW_BYTES {
-                let class = if starts_dword { "ruler strong" } else { "ruler" };
-                self.nodes.push(Node::label(
-                    class,
-                    self.x(column) + self.cell / 2.0,
-                    9.0,
-                    format!("{column:X}"),
-                ));
-            }
-        }
-        self.nodes.push(Node::path("rule", ticks));
-        self.nodes.extend(
-            self.shows_block_offsets.then(|| Node::label("aside prose", self.width, 9.0, "block")),
-        );
     }
 
     fn empty(&mut self) {
@@ -234,76 +182,5 @@ impl Sheet<'_> {
         let has_strip = row.lanes.iter().flatten().any(|piece| !self.cells[piece.part].is_empty());
         let values = if self.view.values.is_some() { value::HEIGHT } else { 0.0 };
         self.view.row_height + values + if has_strip { members::HEIGHT - GAP } else { 0.0 }
-    }
-
-    fn gutters(&mut self, row: &Row, y: f32) {
-        if row.folded {
-            return self
-                .nodes
-                .push(Node::path("ellipsis", format!("M{} {}v9", self.left - 12.0, y - 3.5)));
-        }
-        let is_selected = row
-            .lanes
-            .iter()
-            .flatten()
-            .any(|piece| Some(piece.part) == self.view.selected && !piece.resumes);
-        self.nodes.push(Node::label(
-            if is_selected { "offset strong" } else { "offset" },
-            self.left - 7.0,
-            y,
-            hex(row.bytes.start),
-        ));
-        let in_block = self
-            .diagram
-            .block
-            .filter(|_| self.shows_block_offsets)
-            .and_then(|block| block.offset_of(row.bytes.start));
-        self.nodes.extend(
-            in_block.map(|offset| Node::label("aside", self.width, y, format!("+{offset}"))),
-        );
-    }
-
-    /// A stepped line before the byte in `column`, with a tag whose width is returned.
-    fn boundary(&mut self, class: &str, tag: String, column: u32, top: f32, tag_right: f32) -> f32 {
-        let (above, below) = (top - TAG_HEIGHT / 2.0 - 2.0, self.y - GAP / 2.0);
-        let lead = if column == 0 {
-            format!("M{} {above}", self.left)
-        } else {
-            format!("M{} {below}H{}V{above}", self.left, self.x(column))
-        };
-        let width = plain::width(&tag) as f32 * SMALL_CHAR + 16.0;
-        let line = Node::path("line", format!("{lead}H{tag_right}"));
-        let plate =
-            Node::rect("tag", tag_right - width, above - TAG_HEIGHT / 2.0, width, TAG_HEIGHT)
-                .set("rx", 3);
-        self.nodes.push(Node::new("g", class).with([
-            line,
-            plate,
-            Node::label("", tag_right - width / 2.0, above - 0.3, tag),
-        ]));
-        width
-    }
-
-    fn preload(&mut self, row: &Row) {
-        for &(offset, sgpr) in &row.preload {
-            let column = offset - row.bytes.start;
-            let (left, right, y) = (self.x(column) + 3.5, self.x(column + 4) - 3.5, self.y + 5.5);
-            let (middle, clear) = ((left + right) / 2.0, 14.0);
-            let bracket = Node::path(
-                "",
-                format!(
-                    "M{left} {}v5H{}M{} {y}H{right}v-5",
-                    y - 5.0,
-                    middle - clear,
-                    middle + clear
-                ),
-            );
-            let mark =
-                Node::new("g", "preload").set("data-sgpr", sgpr).set("data-preload-offset", offset);
-            self.nodes.push(mark.with([bracket, Node::label("", middle, y, format!("s{sgpr}"))]));
-        }
-        if !row.preload.is_empty() {
-            self.y += PRELOAD_HEIGHT;
-        }
     }
 }

@@ -2,9 +2,9 @@
 
 use kernarg_core::loads::Loads;
 
-use super::Node;
-use super::piece::{Frame, GAP};
 use crate::diagram::Row;
+use crate::svg::Node;
+use crate::svg::frame::{Frame, GAP};
 
 const THICKNESS: f32 = 2.5;
 

@@ -99,7 +99,7 @@ impl Layout {
         gaps.found
     }
 
-    /// Fields and gaps by offset. Fields that overlap, or pass the segment's end, are kept as declared.
+    /// Fields and gaps by offset. Fields that overlap, or pass the end, are kept as declared.
     pub fn parts(&self) -> Vec<Part> {
         let fields = self.args.iter().enumerate();
         let fields = fields.map(|(index, arg)| Part {

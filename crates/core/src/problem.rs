@@ -52,7 +52,8 @@ impl core::error::Error for Problem {}
 #[non_exhaustive]
 pub enum Cause {
     #[error(
-        "{what} is cut off: it needs {needs} bytes and has {has}. Copy or download the whole file again"
+        "{what} is cut off: it needs {needs} bytes and has {has}. \
+         Copy or download the whole file again"
     )]
     CutOff { what: String, needs: u64, has: u64 },
     #[error("{0}. The file is damaged there: get a fresh copy, or rebuild it")]

@@ -34,7 +34,8 @@ pub(crate) fn flags(target: &str) -> Option<u32> {
     Some(features.fold(machine, |flags, feature| flags | feature))
 }
 
-/// Appends the features of `e_flags`. Before v4 a bit is only set or clear; from v4, "any" is left out.
+/// Appends the features of `e_flags`.
+/// Before v4 a bit is set or clear; from v4, "any" is left out.
 pub(crate) fn with_features(mut target: String, e_flags: u32, version: u8) -> String {
     for (feature, old_bit, shift) in [("sramecc", 0x200, 10), ("xnack", 0x100, 8)] {
         let sign = match e_flags >> shift & 3 {

@@ -125,7 +125,8 @@ const ALWAYS: &str = "Always";
 
 macro_rules! fields {
     ($($size:literal $type_name:literal $role:ident,
-       filled_by: $filled_by:expr, listed: $listed:expr, about: $about:literal, $(before_v5: $before:literal,)?
+       filled_by: $filled_by:expr, listed: $listed:expr, about: $about:literal,
+       $(before_v5: $before:literal,)?
        [$($hidden:ident $kind:literal $short:literal v4: $v4:expr, v5: $v5:literal;)+])+) => {
         /// An implicit field, in the order of the v5 block.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -178,11 +179,13 @@ fields! {
     [GridDims "grid_dims" "dims" v4: None, v5: 64;]
 
     8 "void*" Services, filled_by: EACH_LAUNCH, listed: "If the module has printf formats",
-    about: "Address of the buffer that buffered printf appends to. The host prints it after the kernel ends.",
+    about: "Address of the buffer that buffered printf appends to. \
+        The host prints it after the kernel ends.",
     [PrintfBuffer "printf_buffer" "printf" v4: Some(24), v5: 72;]
 
     8 "void*" Services, filled_by: EACH_LAUNCH, listed: "Unless amdgpu-no-hostcall-ptr",
-    about: "Address of the buffer through which the kernel asks the host for services, such as HIP printf.",
+    about: "Address of the buffer through which the kernel asks the host for services, \
+        such as HIP printf.",
     [HostcallBuffer "hostcall_buffer" "hostcall" v4: Some(24), v5: 80;]
 
     8 "void*" Services, filled_by: "The runtime, in cooperative launches; else 0",
@@ -190,7 +193,8 @@ fields! {
     about: "Address of the state that grid-wide barriers synchronise on.",
     [MultigridSyncArg "multigrid_sync_arg" "multigrid" v4: Some(48), v5: 88;]
 
-    8 "void*" Services, filled_by: "The HIP runtime; kept across launches", listed: "Unless amdgpu-no-heap-ptr",
+    8 "void*" Services, filled_by: "The HIP runtime; kept across launches",
+    listed: "Unless amdgpu-no-heap-ptr",
     about: "Address of the heap state behind device malloc and free.",
     before_v5: "a heap inside the code object's own image",
     [HeapV1 "heap_v1" "heap" v4: None, v5: 96;]

@@ -32,7 +32,7 @@ impl Listing {
         self.listed += 1;
     }
 
-    /// Which entry of the [raw metadata](crate::CodeObject::metadata) the kernel at `index` came from.
+    /// The entry of the [raw metadata](crate::CodeObject::metadata) for the kernel at `index`.
     pub fn place_in_metadata(&self, index: usize) -> Option<usize> {
         self.places.get(index).copied()
     }

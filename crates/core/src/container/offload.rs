@@ -19,7 +19,7 @@ pub(super) fn is_plausible(head: &[u8]) -> bool {
         && le(head, 8, 8) >= HEADER_SIZE + ENTRY_SIZE
 }
 
-/// The images, and where the table ends. A PTX image gets the id `nvptx`; the others say what they are.
+/// The images, and where the table ends. Only PTX gets an id: the others say what they are.
 pub(super) fn entries(binary: Window) -> Result<(Vec<Entry>, u64), Problem> {
     const WHAT: &str = "the offload binary's table";
     let header = binary.read(0, HEADER_SIZE, WHAT)?;

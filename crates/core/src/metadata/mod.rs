@@ -1,4 +1,4 @@
-//! Kernel metadata. YAML (v2 notes, assembly) is turned into MessagePack, so that one reader serves all.
+//! Kernel metadata. YAML (v2 notes, assembly) becomes MessagePack, so one reader serves all.
 
 mod kernels;
 pub(crate) mod msgpack;

@@ -1,4 +1,4 @@
-//! YAML to MessagePack. Every scalar stays text, so that an argument named `n` or `on` keeps its name.
+//! YAML to MessagePack. Every scalar stays text, so an argument may be named `n` or `on`.
 
 use alloc::{format, string::String, vec::Vec};
 

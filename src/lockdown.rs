@@ -9,8 +9,8 @@ use yew::AttrValue;
 
 use crate::browser;
 
-const NO_NETWORK: &str = "default-src 'none'; connect-src 'none'; script-src 'wasm-unsafe-eval'; worker-src blob:; \
-                          style-src 'unsafe-inline'; img-src data:";
+const NO_NETWORK: &str = "default-src 'none'; connect-src 'none'; \
+    script-src 'wasm-unsafe-eval'; worker-src blob:; style-src 'unsafe-inline'; img-src data:";
 
 /// A worker's first message is the page's own compiled module, so it has nothing to fetch.
 const WORKER_START: &str = "self.onmessage = (event) => initSync({ module: event.data });

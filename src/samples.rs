@@ -11,7 +11,9 @@ pub struct Sample {
 }
 
 macro_rules! files {
-    ($($name:literal),+) => { &[$(($name, include_bytes!(concat!("../assets/samples/", $name)))),+] };
+    ($($name:literal),+) => {
+        &[$(($name, include_bytes!(concat!("../assets/samples/", $name)))),+]
+    };
 }
 
 pub const SAMPLES: [Sample; 5] = [

@@ -1,5 +1,6 @@
 //! Mounts the renderer's SVG trees.
 
+use kernarg_render::describe::Label;
 use kernarg_render::svg::{self, Node};
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
@@ -12,6 +13,11 @@ pub fn mount(node: Node) -> Html {
     let text = (!node.text.is_empty()).then(|| Html::from(node.text));
     tag.add_children(text.into_iter().chain(node.children.into_iter().map(mount)));
     tag.into()
+}
+
+/// What stands before a part's name in a table.
+pub fn swatch(label: &Label) -> Html {
+    mount(svg::swatch(label.family(), label.role, 14.0))
 }
 
 pub fn shared_patterns() -> Html {

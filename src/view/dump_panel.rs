@@ -21,29 +21,36 @@ pub fn dump_panel(
 ) -> Html {
     let (on_select, act) = (act.reform(Action::SelectPart), act.reform(Action::Capture));
     let hint = "Paste a dump or an AMD_LOG_LEVEL=4 log, or drop a file of raw bytes";
+    let inputs = match captured.log() {
+        Some(log) => launches(log, captured.launch, &act),
+        None => geometry(captured, &act),
+    };
+    let outcome = |reading: &Result<Reading, String>| match reading {
+        Err(reason) => html! {
+            <p class="source-error" role="status">{ format!("No values: {}.", safe(reason)) }</p>
+        },
+        Ok(reading) => html! {
+            <>
+                for one in &reading.findings { { finding(layout, one, &on_select) } }
+                <label class="in-link">
+                    <input type="checkbox" checked={captured.is_in_link}
+                        onchange={act.reform(|_| CaptureAction::ToggleInLink)} />
+                    { "Put these values in the link and the address bar" }
+                </label>
+                { value_table(layout, selected, &on_select, &|arg| {
+                    Some(reading.values[arg].clone().unwrap_or("unknown".into()))
+                }) }
+            </>
+        },
+    };
     html! {
         <div class="host dump table-scroll" tabindex="0" role="group" aria-label="Dump or log">
             { source_box(hint, &captured.text, &act.reform(CaptureAction::Text)) }
-            if let Some(file) = &captured.file { <p class="footnote">{ format!("Read from {file}.") }</p> }
-            { captured.log().map_or_else(|| geometry(captured, &act), |log| launches(log, captured.launch, &act)) }
-            { reading.map(|reading| match reading {
-                Err(reason) => html! {
-                    <p class="source-error" role="status">{ format!("No values: {}.", safe(reason)) }</p>
-                },
-                Ok(reading) => html! {
-                    <>
-                        for one in &reading.findings { { finding(layout, one, &on_select) } }
-                        <label class="in-link">
-                            <input type="checkbox" checked={captured.is_in_link}
-                                onchange={act.reform(|_| CaptureAction::ToggleInLink)} />
-                            { "Put these values in the link and the address bar" }
-                        </label>
-                        { value_table(layout, selected, &on_select, &|arg| {
-                            Some(reading.values[arg].clone().unwrap_or("unknown".into()))
-                        }) }
-                    </>
-                },
-            }) }
+            if let Some(file) = &captured.file {
+                <p class="footnote">{ format!("Read from {file}.") }</p>
+            }
+            { inputs }
+            { reading.map(outcome) }
         </div>
     }
 }
@@ -51,7 +58,11 @@ pub fn dump_panel(
 fn geometry(captured: &Captured, act: &Callback<CaptureAction>) -> Html {
     let input = |name: &'static str, value: &AttrValue, action: fn(String) -> CaptureAction| {
         let oninput = act.reform(move |event| action(browser::typed(event)));
-        html! { <label>{ name }<input type="text" {name} {value} placeholder="X,Y,Z" {oninput} /></label> }
+        html! {
+            <label>
+                { name }<input type="text" {name} {value} placeholder="X,Y,Z" {oninput} />
+            </label>
+        }
     };
     html! {
         <div class="launch-inputs">
@@ -67,7 +78,8 @@ fn launches(log: &Log, chosen: usize, act: &Callback<CaptureAction>) -> Html {
     };
     let options: Vec<_> = log.launches.iter().map(title).collect();
     html! {
-        <Picker class="launches" name="Launch" lead={html!("Launch")} shown={options[chosen].1.clone()}
-            {options} {chosen} on_choose={act.reform(CaptureAction::Launch)} />
+        <Picker class="launches" name="Launch" lead={html!("Launch")}
+            shown={options[chosen].1.clone()} {options} {chosen}
+            on_choose={act.reform(CaptureAction::Launch)} />
     }
 }

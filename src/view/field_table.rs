@@ -3,11 +3,11 @@ use std::rc::Rc;
 use kernarg_core::{GapKind, Layout, What};
 use kernarg_render::diagram::Diagram;
 use kernarg_render::plain::{count, hex};
-use kernarg_render::svg;
 use kernarg_render::table::{self, TableRow};
 use yew::prelude::*;
 
-use super::drawing::mount;
+use super::drawing::swatch;
+use super::table_head::table_head;
 use crate::browser;
 
 #[derive(PartialEq, Properties)]
@@ -36,23 +36,17 @@ pub fn FieldTable(props: &Props) -> Html {
     rows.retain(|row| *shows_unlisted || !is_unlisted(row) || is_selected(row));
 
     let base = diagram.block.map_or(u32::MAX, |block| block.base);
-    let is_explicit = |row: &TableRow| matches!(what(row), What::Arg(index) if !props.layout.args[index].kind.is_implicit());
+    let is_explicit = |row: &TableRow| match what(row) {
+        What::Arg(index) => !props.layout.args[index].kind.is_implicit(),
+        What::Gap(_) => false,
+    };
     let (explicit, implicit): (Vec<_>, Vec<_>) =
         rows.iter().partition(|row| row.offset < base || is_explicit(row));
-    let explicit_end = base.min(props.layout.extent());
-
-    let draw = |row: &TableRow| {
-        let label = &diagram.labels[row.parts.start];
-        html! {
-            <tr data-part={row.parts.start.to_string()} class={classes!(is_selected(row).then_some("selected"), label.role.is_none().then_some("gap"))}>
-                <td>{ hex(row.offset) }</td>
-                <td>{ &row.size }</td>
-                <td title={row.name.clone()}>{ mount(svg::swatch(label.family(), label.role, 14.0)) }<b>{ &row.name }</b>{ row.axes }</td>
-                <td title={label.type_name.clone()}>{ &label.type_name }</td>
-                <td title={label.kind.clone()}>{ if label.name == label.kind { "" } else { label.family() } }</td>
-            </tr>
-        }
+    let explicit_bytes = match base.min(props.layout.extent()) {
+        0 => "none".into(),
+        end => format!("0 – {}", end - 1),
     };
+    let draw = |row: &TableRow| table_row(&diagram, row, is_selected(row));
 
     let onclick = props.on_select.clone();
     let onclick = move |event: MouseEvent| {
@@ -72,32 +66,56 @@ pub fn FieldTable(props: &Props) -> Html {
         event.prevent_default();
         on_select.emit(starts.get(next).or(starts.last()).copied());
     };
-    let toggle = shows_unlisted.clone();
+    let toggle = has_unlisted.then(|| unlisted_toggle(&shows_unlisted, omitted));
     html! {
-        <div ref={scroller} class="table-scroll" tabindex="0" role="group" aria-label="Fields. Arrow keys select one." {onclick} {onkeydown}>
+        <div ref={scroller} class="table-scroll" tabindex="0" role="group"
+            aria-label="Fields. Arrow keys select one." {onclick} {onkeydown}>
             <table class="fields">
-                <thead><tr>for title in ["Offset", "Size", "Name", "Type", "Kind"] { <th scope="col">{ title }</th> }</tr></thead>
+                { table_head(&["Offset", "Size", "Name", "Type", "Kind"]) }
                 <tbody>
-                    <tr class="band"><th colspan="5" scope="rowgroup"><div>
-                        <b>{ "Explicit" }</b>{ if explicit_end == 0 { "none".into() } else { format!("0 – {}", explicit_end - 1) } }
-                    </div></th></tr>
+                    { band("Explicit", Some(explicit_bytes.into())) }
                     { for explicit.into_iter().map(draw) }
                 </tbody>
                 if !implicit.is_empty() {
                     <tbody>
-                        <tr class="band"><th colspan="5" scope="rowgroup"><div>
-                            <b>{ "Implicit" }</b>
-                            if has_unlisted {
-                                <button type="button" class="link quiet" onclick={move |_| toggle.set(!*toggle)}>
-                                    { if *shows_unlisted { "hide " } else { "show " } }
-                                    { if omitted > 0 { count(omitted, "omitted slot") } else { "reserved bytes".into() } }
-                                </button>
-                            }
-                        </div></th></tr>
+                        { band("Implicit", toggle) }
                         { for implicit.into_iter().map(draw) }
                     </tbody>
                 }
             </table>
         </div>
+    }
+}
+
+fn table_row(diagram: &Diagram, row: &TableRow, is_selected: bool) -> Html {
+    let label = &diagram.labels[row.parts.start];
+    let class = classes!(is_selected.then_some("selected"), label.role.is_none().then_some("gap"));
+    let family = if label.name == label.kind { "" } else { label.family() };
+    html! {
+        <tr data-part={row.parts.start.to_string()} {class}>
+            <td>{ hex(row.offset) }</td>
+            <td>{ &row.size }</td>
+            <td title={row.name.clone()}>{ swatch(label) }<b>{ &row.name }</b>{ row.axes }</td>
+            <td title={label.type_name.clone()}>{ &label.type_name }</td>
+            <td title={label.kind.clone()}>{ family }</td>
+        </tr>
+    }
+}
+
+fn band(title: &'static str, aside: Option<Html>) -> Html {
+    html! {
+        <tr class="band">
+            <th colspan="5" scope="rowgroup"><div><b>{ title }</b>{ aside }</div></th>
+        </tr>
+    }
+}
+
+fn unlisted_toggle(is_shown: &UseStateHandle<bool>, omitted: usize) -> Html {
+    let toggle = is_shown.clone();
+    html! {
+        <button type="button" class="link quiet" onclick={move |_| toggle.set(!*toggle)}>
+            { if **is_shown { "hide " } else { "show " } }
+            { if omitted > 0 { count(omitted, "omitted slot") } else { "reserved bytes".into() } }
+        </button>
     }
 }

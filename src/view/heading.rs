@@ -49,7 +49,9 @@ pub fn Heading(Props { subject, view_as }: &Props) -> Html {
         <div class="heading">
             <div class="title">
                 <h1 title={text(own_name)}>{ text(own_name) }</h1>
-                if name.mangled != own_name { <span class="mangled">{ fit_middle(&name.mangled, 44) }</span> }
+                if name.mangled != own_name {
+                    <span class="mangled">{ fit_middle(&name.mangled, 44) }</span>
+                }
                 <CopyButton class="plain square" name="Copy the kernel's symbol name"
                     text={move |()| Ok(mangled.clone())} />
                 { view_as.clone() }

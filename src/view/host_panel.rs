@@ -36,7 +36,9 @@ fn outcome(subject: &Subject, held: Held, on_select: &Callback<Option<usize>>) -
     html! {
         <>
             if held.findings.is_empty() {
-                <p class="agrees" role="status">{ icon(icon::CHECK) }{ "The host code agrees with the kernel." }</p>
+                <p class="agrees" role="status">
+                    { icon(icon::CHECK) }{ "The host code agrees with the kernel." }
+                </p>
             }
             for one in &held.findings { { finding(&subject.layout, one, on_select) } }
             <ByteDiagram name="host" {layout} {selected} on_select={Callback::noop()} />

@@ -34,7 +34,8 @@ pub fn logo() -> Html {
     ];
     let brick = |(x, y, width, fill): (u8, u8, u8, &'static str)| {
         html! {
-            <rect x={x.to_string()} y={y.to_string()} width={width.to_string()} height="6" rx="1.5" {fill} />
+            <rect x={x.to_string()} y={y.to_string()} width={width.to_string()}
+                height="6" rx="1.5" {fill} />
         }
     };
     html! { <svg width="20" height="20" aria-hidden="true">{ for bricks.map(brick) }</svg> }

@@ -108,7 +108,9 @@ pub fn KernelList(props: &Props) -> Html {
                 <div class={classes!("file-header", file.collapsed.get().then_some("collapsed"))}
                     style={at(top)} aria-hidden="true"
                     onclick={act.reform(move |_| Action::ToggleCollapsed(id))}>
-                    { icon(icon::CHEVRON) }<b>{ fit_middle(&file.name, 30) }</b>{ thousands(section.kernels.len()) }
+                    { icon(icon::CHEVRON) }
+                    <b>{ fit_middle(&file.name, 30) }</b>
+                    { thousands(section.kernels.len()) }
                 </div>
                 <div role="none">{ for (row_at(wanted.start)..row_at(wanted.end)).map(row) }</div>
             </div>
@@ -136,7 +138,8 @@ pub fn KernelList(props: &Props) -> Html {
                 <p class="no-match" role="status">
                     { "No kernel matches. " }
                     if elsewhere > 0 {
-                        <button type="button" class="link" onclick={act.reform(|_| Action::ChooseTarget(None))}>
+                        <button type="button" class="link"
+                            onclick={act.reform(|_| Action::ChooseTarget(None))}>
                             { format!("Show {} in other targets", thousands(elsewhere)) }
                         </button>
                     }
@@ -144,7 +147,8 @@ pub fn KernelList(props: &Props) -> Html {
             }
             <div ref={scroller} class="kernel-scroll" onscroll={move |_| redraw.force_update()}>
                 <div role="listbox" aria-label="Kernels" tabindex="0" aria-activedescendant={active}
-                    style={format!("height: {}px", height.min(TALLEST))} onkeydown={on_key(act, *selected, true)}>
+                    style={format!("height: {}px", height.min(TALLEST))}
+                    onkeydown={on_key(act, *selected, true)}>
                     { for sections.iter().map(group) }
                 </div>
             </div>

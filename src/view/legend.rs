@@ -26,9 +26,11 @@ pub fn legend() -> Html {
             <div><b>{ "Explicit" }</b>{ role(Role::Pointer) }{ role(Role::Value) }</div>
             <div>
                 <b>{ "Implicit" }</b>{ role(Role::Geometry) }{ role(Role::Offsets) }
-                { entry(Role::Services.name(), Some(Role::Services), "services") }
+                { role(Role::Services) }
             </div>
-            <div><b>{ "Unused" }</b>{ gap("padding") }{ gap("reserved") }{ gap("undescribed") }</div>
+            <div>
+                <b>{ "Unused" }</b>{ gap("padding") }{ gap("reserved") }{ gap("undescribed") }
+            </div>
             <div>
                 <b>{ "Marks" }</b>{ entry("omitted", None, "omitted slot") }{ preload() }
                 <span class="entry"><span class="loaded-key" />{ "loaded" }</span>

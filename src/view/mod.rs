@@ -22,6 +22,7 @@ mod reference;
 mod share;
 mod source_box;
 mod start;
+mod table_head;
 pub mod theme;
 mod top_bar;
 mod value_table;

@@ -20,11 +20,15 @@ pub fn progress(state: &State, act: &Callback<Action>) -> Html {
     let found = count(file.catalog.borrow().kernels.len(), "kernel");
     html! {
         <section class="progress" aria-label="Progress">
-            <div role="progressbar" aria-label={format!("Reading {}", file.name)} aria-valuenow={percent.to_string()}>
+            <div role="progressbar" aria-label={format!("Reading {}", file.name)}
+                aria-valuenow={percent.to_string()}>
                 <div style={format!("width: {percent}%")} />
             </div>
             <span>{ format!("Reading {} · {found}", file.name) }</span>
-            <button type="button" class="button" onclick={act.reform(move |_| Action::StopReading(id))}>{ "Stop" }</button>
+            <button type="button" class="button"
+                onclick={act.reform(move |_| Action::StopReading(id))}>
+                { "Stop" }
+            </button>
         </section>
     }
 }
@@ -60,6 +64,7 @@ pub fn problems(file: &FileRef) -> Html {
         .filter(|(number, _)| *number > 0)
         .map(|(number, state)| format!("{} {state}", count(*number, "code object")));
     let summary: Vec<_> = summary.collect();
+    let hidden = problems.len().saturating_sub(MOST_PROBLEMS_SHOWN);
     html! {
         <>
             if !problems.is_empty() {
@@ -67,14 +72,18 @@ pub fn problems(file: &FileRef) -> Html {
                     open={damaged > 0 && problems.len() <= 3}>
                     <summary>{ format!("{}: {}", file.name, summary.join(", ")) }</summary>
                     <ul>
-                        for (_, problem) in problems.iter().take(MOST_PROBLEMS_SHOWN) { <li>{ problem }</li> }
-                        if problems.len() > MOST_PROBLEMS_SHOWN {
-                            <li>{ format!("And {} more.", thousands(problems.len() - MOST_PROBLEMS_SHOWN)) }</li>
+                        for (_, problem) in problems.iter().take(MOST_PROBLEMS_SHOWN) {
+                            <li>{ problem }</li>
+                        }
+                        if hidden > 0 {
+                            <li>{ format!("And {} more.", thousands(hidden)) }</li>
                         }
                     </ul>
                 </details>
             }
-            for note in notes.iter() { <p class="problems">{ format!("{}: {}.", file.name, safe(note)) }</p> }
+            for note in notes.iter() {
+                <p class="problems">{ format!("{}: {}.", file.name, safe(note)) }</p>
+            }
         </>
     }
 }
@@ -99,7 +108,9 @@ pub fn no_kernels(file: &FileRef) -> Html {
     html! {
         <>
             <h1>{ "No kernels" }</h1>
-            <p>{ format!("{} has {objects} ({targets}), and none describes a kernel.", file.name) }</p>
+            <p>
+                { format!("{} has {objects} ({targets}), and none describes a kernel.", file.name) }
+            </p>
             <p>{ "Some libraries compile their kernels at run time, or keep them in separate .co \
                   and .hsaco files. Open those." }</p>
         </>

@@ -82,7 +82,8 @@ fn planned(plan: Plan, is_example: bool, on_inspect: &Callback<Kernel>) -> Html 
                     <b>{ count(size as usize, "byte") }</b>
                     { format!(", align {align}. {}", safe(&summary)) }
                 </p>
-                <button type="button" class="button" onclick={on_inspect.reform(move |_| kernel.clone())}>
+                <button type="button" class="button"
+                    onclick={on_inspect.reform(move |_| kernel.clone())}>
                     { "Inspect" }
                 </button>
             </div>

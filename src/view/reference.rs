@@ -10,6 +10,7 @@ use yew::prelude::*;
 use super::byte_diagram::ByteDiagram;
 use super::card::card;
 use super::drawing::mount;
+use super::table_head::table_head;
 
 const COLUMNS: [&str; 6] = ["Field", "Type", "v2 to v4", "v5 and v6", "Holds", "LLVM lists it"];
 
@@ -65,9 +66,10 @@ fn host_struct(version: u32, title: &str) -> Html {
 pub fn Reference() -> Html {
     let row = |hidden: Hidden| {
         let field = hidden.field();
+        let swatch = svg::swatch(field.role.name(), Some(field.role), 14.0);
         html! {
             <tr>
-                <th scope="row">{ mount(svg::swatch(field.role.name(), Some(field.role), 14.0)) }{ field.kind }</th>
+                <th scope="row">{ mount(swatch) }{ field.kind }</th>
                 <td>{ field.type_name }</td>
                 <td>{ describe::place_in(hidden, Abi::V4) }</td>
                 <td>{ describe::place_in(hidden, Abi::V5) }</td>
@@ -90,15 +92,15 @@ pub fn Reference() -> Html {
             </div>
             <div class="wide" tabindex="0" role="group" aria-label="All implicit fields">
                 <table>
-                    <thead><tr>for title in COLUMNS { <th scope="col">{ title }</th> }</tr></thead>
+                    { table_head(&COLUMNS) }
                     <tbody>{ for Hidden::all().map(row) }</tbody>
                 </table>
             </div>
             <h1>{ "OpenMP's __tgt_kernel_arguments" }</h1>
-            <p>{ "Clang's host code fills this struct for each target region, and the runtime turns \
-                  it into a launch. Each entry whose type has bit 0x20 becomes an 8-byte argument, \
-                  and Tripcount sets the number of teams. From version 3 the runtime adds one more \
-                  argument, dyn_ptr." }</p>
+            <p>{ "Clang's host code fills this struct for each target region, and the runtime \
+                turns it into a launch. Each entry whose type has bit 0x20 becomes an 8-byte \
+                argument, and Tripcount sets the number of teams. From version 3 the runtime \
+                adds one more argument, dyn_ptr." }</p>
             <div class="blocks">
                 { host_struct(1, "Version 1") }
                 { host_struct(openmp::LATEST_VERSION, "Version 2 and later") }

@@ -10,6 +10,8 @@ use super::icon::{self, icon};
 use super::legend;
 use crate::samples::{SAMPLES, Sample};
 
+const ROLES: [Role; 5] =
+    [Role::Pointer, Role::Value, Role::Geometry, Role::Offsets, Role::Services];
 const FORMATS: [(&str, &str); 5] = [
     ("Code objects, bundles", ".co .hsaco .o .hipfb"),
     ("Libraries and programs", ".so .a .dll .exe"),
@@ -47,20 +49,23 @@ pub fn Start(props: &Props) -> Html {
                             { "or drop two to compare" }
                         </p>
                     </div>
-                    <dl>for (what, endings) in FORMATS { <dt>{ what }</dt><dd>{ endings }</dd> }</dl>
+                    <dl>
+                        for (what, endings) in FORMATS { <dt>{ what }</dt><dd>{ endings }</dd> }
+                    </dl>
                 </div>
                 { props.plan.clone() }
             </div>
             <div class="samples-head">
                 <h2>{ "Or open a sample" }</h2>
                 <div class="key">
-                    { for [Role::Pointer, Role::Value, Role::Geometry, Role::Offsets, Role::Services].map(legend::role) }
+                    { for ROLES.map(legend::role) }
                     { for ["padding", "reserved"].map(legend::gap) }
                 </div>
             </div>
             <div class="samples">
                 for (index, sample) in SAMPLES.iter().enumerate() {
-                    <button type="button" class="sample" onclick={props.open.reform(move |_| SAMPLES[index].files())}>
+                    <button type="button" class="sample"
+                        onclick={props.open.reform(move |_| SAMPLES[index].files())}>
                         { previews[index].clone() }
                         <b>{ sample.title }</b>
                         <span class="about">{ sample.about }</span>
@@ -68,8 +73,10 @@ pub fn Start(props: &Props) -> Html {
                     </button>
                 }
             </div>
-            <p class="small-print">{ "Reads code object versions 2 to 6 from HIP, OpenCL, OpenMP and Triton. \
-                No GPU or ROCm install needed." }</p>
+            <p class="small-print">
+                { "Reads code object versions 2 to 6 from HIP, OpenCL, OpenMP and Triton. \
+                    No GPU or ROCm install needed." }
+            </p>
         </main>
     }
 }
@@ -82,7 +89,9 @@ fn preview(sample: &Sample) -> Html {
     let sizes: Vec<_> = kernels.iter().map(|kernel| kernel.layout.size().to_string()).collect();
     html! {
         <span class="preview">
-            for kernel in &kernels { { mount(svg::thumbnail(&Diagram::new(&kernel.layout), longest, bar_height)) } }
+            for kernel in &kernels {
+                { mount(svg::thumbnail(&Diagram::new(&kernel.layout), longest, bar_height)) }
+            }
             <span><span>{ name }</span><span>{ format!("{} B", sizes.join(" → ")) }</span></span>
         </span>
     }

@@ -18,6 +18,7 @@ pub fn top_bar(state: &State, act: &Callback<Action>, choose_files: &Callback<()
             </button>
         }
     };
+    let toggle_theme = Callback::from(|_| theme::toggle());
     let privacy = "A content security policy forbids this page all use of the network.";
     html! {
         <header class="top-bar">
@@ -32,7 +33,9 @@ pub fn top_bar(state: &State, act: &Callback<Action>, choose_files: &Callback<()
                         if state.kernel.is_some() { { tab("Compare", Screen::Compare) } }
                     </span>
                 } else if in_reference {
-                    <button type="button" class="button" onclick={go(Screen::Start)}>{ "Back" }</button>
+                    <button type="button" class="button" onclick={go(Screen::Start)}>
+                        { "Back" }
+                    </button>
                 }
             </div>
             { sources(state, act, choose_files) }
@@ -42,11 +45,12 @@ pub fn top_bar(state: &State, act: &Callback<Action>, choose_files: &Callback<()
                 </span>
                 { state.link().map(share::share) }
                 if !in_reference {
-                    <button type="button" class="button reference-link" onclick={go(Screen::Reference)}>
+                    <button type="button" class="button reference-link"
+                        onclick={go(Screen::Reference)}>
                         { "ABI reference" }
                     </button>
                 }
-                { tool("theme", "Switch between light and dark", icon::MOON, (|_| theme::toggle()).into()) }
+                { tool("theme", "Switch between light and dark", icon::MOON, toggle_theme) }
             </div>
         </header>
     }
@@ -104,7 +108,10 @@ fn file_picker(state: &State, file: &FileRef, act: &Callback<Action>) -> Html {
         if ids.len() > 1 { format!(" +{}", count(ids.len() - 1, "file")) } else { String::new() };
     let shown = format!("{}{others}", fit_middle(&file.name, 32));
     let on_choose = act.reform(move |index: usize| Action::ShowFile(ids[index]));
-    html! { <Picker class="file" name="File" lead={icon(icon::FILE)} {shown} {options} {chosen} {on_choose} /> }
+    html! {
+        <Picker class="file" name="File" lead={icon(icon::FILE)} {shown} {options} {chosen}
+            {on_choose} />
+    }
 }
 
 fn target_picker(file: &FileRef, act: &Callback<Action>) -> Html {
@@ -132,5 +139,8 @@ fn target_picker(file: &FileRef, act: &Callback<Action>) -> Html {
         .collect();
     let chosen = choices.iter().position(|(target, _)| *target == current).unwrap_or_default();
     let on_choose = act.reform(move |index: usize| Action::ChooseTarget(choices[index].0.clone()));
-    html! { <Picker class="target" name="Target" lead={html!("Target")} shown={name(&current)} {options} {chosen} {on_choose} /> }
+    html! {
+        <Picker class="target" name="Target" lead={html!("Target")} shown={name(&current)}
+            {options} {chosen} {on_choose} />
+    }
 }

@@ -1,9 +1,10 @@
 use kernarg_core::{Layout, What};
+use kernarg_render::describe;
 use kernarg_render::plain::{hex, safe};
-use kernarg_render::{describe, svg};
 use yew::prelude::*;
 
-use super::drawing::mount;
+use super::drawing::swatch;
+use super::table_head::table_head;
 
 /// A row for each argument that `value_of` gives a value.
 pub fn value_table(
@@ -20,15 +21,14 @@ pub fn value_table(
             <tr data-part={index.to_string()} onclick={on_select.reform(move |_| Some(index))}
                 class={classes!((selected == Some(index)).then_some("selected"))}>
                 <td>{ hex(part.offset) }</td>
-                <td>{ mount(svg::swatch(label.family(), label.role, 14.0)) }<b>{ &label.name }</b></td>
+                <td>{ swatch(label) }<b>{ &label.name }</b></td>
                 <td title={value.clone()}>{ value }</td>
             </tr>
         })
     };
-    let titles = ["Offset", "Field", "Value"];
     html! {
         <table class="fields values">
-            <thead><tr>for title in titles { <th scope="col">{ title }</th> }</tr></thead>
+            { table_head(&["Offset", "Field", "Value"]) }
             <tbody>{ for layout.parts().into_iter().enumerate().filter_map(row) }</tbody>
         </table>
     }

@@ -37,6 +37,7 @@ pub fn KernelChooser(Props { file, target, on_choose }: &Props) -> Html {
             </button>
         }
     };
+    let hidden = kernels.len().saturating_sub(MOST_SHOWN);
     let setter = filter.setter();
     let oninput = move |event| setter.set(browser::typed(event));
     html! {
@@ -47,8 +48,8 @@ pub fn KernelChooser(Props { file, target, on_choose }: &Props) -> Html {
                     placeholder={format!("Filter {}", fit_middle(&file.name, 24))} {oninput} />
             </label>
             <div class="kernel-scroll">{ for kernels.iter().take(MOST_SHOWN).map(row) }</div>
-            if kernels.len() > MOST_SHOWN {
-                <p>{ format!("And {} more. Type to narrow.", thousands(kernels.len() - MOST_SHOWN)) }</p>
+            if hidden > 0 {
+                <p>{ format!("And {} more. Type to narrow.", thousands(hidden)) }</p>
             } else if kernels.is_empty() {
                 <p>{ "No kernel matches." }</p>
             }

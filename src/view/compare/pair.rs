@@ -44,6 +44,9 @@ pub fn Pair(props: &Props) -> Html {
         parts = with_counterpart(*layouts, comparison, parts);
         marks = Marks::of(layouts[0], layouts[1], comparison).map(Some);
     }
+    let ribbons = both.as_ref().map(|(layouts, comparison)| {
+        mount(svg::ribbons(layouts.map(Diagram::new).each_ref(), comparison, width, parts))
+    });
     let act = props.act.clone();
     let onclick = move |event: MouseEvent| {
         let Some(shape) = browser::target_with(&event, "data-side") else { return };
@@ -58,9 +61,7 @@ pub fn Pair(props: &Props) -> Html {
                     { verdict(*layouts, comparison, props.link.clone()) }
                 }
                 <div ref={strip} class="ribbons diagram" {onclick}>
-                    if let Some((layouts, comparison)) = &both {
-                        { mount(svg::ribbons(layouts.map(Diagram::new).each_ref(), comparison, width, parts)) }
-                    }
+                    { ribbons }
                 </div>
                 <div class="panes">
                     for (side, marks) in marks.into_iter().enumerate() {
@@ -71,7 +72,9 @@ pub fn Pair(props: &Props) -> Html {
                             { differences(props, *layouts, comparison, parts) }
                         }
                         if let Some((side, part)) = props.selected {
-                            if let Some(layout) = [old, new][side] { { card(layout, Some(part), None) } }
+                            if let Some(layout) = [old, new][side] {
+                                { card(layout, Some(part), None) }
+                            }
                         }
                     </div>
                 </div>

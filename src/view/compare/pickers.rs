@@ -20,10 +20,11 @@ pub fn files(state: &State, comparing: Comparing, act: &Callback<Action>) -> Htm
         let chosen = ids.iter().position(|&id| id == comparing.panes[side].file)?;
         let options: Vec<_> =
             files.iter().map(|file| (file.id.to_string(), file.name.clone())).collect();
+        let on_choose = act.reform(move |index: usize| CompareAction::File(side, ids[index]));
         Some(html! {
             <Picker class={["file-a", "file-b"][side]} name={format!("File {}", LETTERS[side])}
                 lead={html!(LETTERS[side])} shown={fit_middle(&files[chosen].name, 26)} {options}
-                {chosen} on_choose={act.reform(move |index: usize| CompareAction::File(side, ids[index]))} />
+                {chosen} {on_choose} />
         })
     };
     html! {
@@ -62,8 +63,8 @@ pub fn of_pane(state: &State, side: usize, pane: Pane, act: &Callback<CompareAct
                     on_choose={act.reform(move |kernel| CompareAction::Kernel(side, kernel))} />
             </Menu>
             if let Some((chosen, subject)) = chosen.zip(subject) {
-                <Picker class="target" name={format!("Target {letter}")} shown={names[chosen].clone()}
-                    {options} {chosen} {on_choose} />
+                <Picker class="target" name={format!("Target {letter}")}
+                    shown={names[chosen].clone()} {options} {chosen} {on_choose} />
                 { view_as(subject.layout.abi(), pane.projection,
                     &act.reform(move |abi| CompareAction::Project(side, abi))) }
             }

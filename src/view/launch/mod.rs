@@ -44,7 +44,9 @@ pub fn LaunchPanel(props: &Props) -> Html {
                         { values(props, &packed) }
                     </>
                 },
-                Err(reason) => html! { <p class="remark" role="status">{ format!("No launch: {reason}.") }</p> },
+                Err(reason) => html! {
+                    <p class="remark" role="status">{ format!("No launch: {reason}.") }</p>
+                },
             } }
         </div>
     }
@@ -65,7 +67,9 @@ fn packet(geometry: &Geometry, packed: &Packed) -> String {
 fn values(props: &Props, packed: &Packed) -> Html {
     let layout = &props.subject.layout;
     if !layout.args.iter().any(|arg| arg.kind.is_implicit()) {
-        return html! { <p>{ "This kernel lists no implicit field: it reads only the packet." }</p> };
+        return html! {
+            <p>{ "This kernel lists no implicit field: it reads only the packet." }</p>
+        };
     }
     value_table(layout, props.selected, &props.on_select, &|arg| {
         let arg = &layout.args[arg];

@@ -1,4 +1,3 @@
-use kernarg_core::abi::Hidden;
 use kernarg_render::plain::{count, fit, fit_middle};
 use yew::prelude::*;
 
@@ -15,7 +14,6 @@ pub fn kernel_row(catalog: &Catalog, kernel: usize, shows_target: bool) -> Html 
         ("", scope) => fit(scope, 60),
         (arguments, _) => fit(arguments, 60),
     };
-    let has_hostcall = layout.find(Hidden::HostcallBuffer).is_some();
     html! {
         <>
             <div>
@@ -27,7 +25,7 @@ pub fn kernel_row(catalog: &Catalog, kernel: usize, shows_target: bool) -> Html 
                 if let Some(target) = subject.target.as_ref().filter(|_| shows_target) {
                     <span class="badge">{ fit(target, 14) }</span>
                 }
-                if has_hostcall {
+                if layout.lists_hostcall() {
                     <span class="badge hostcall">{ "hostcall" }</span>
                 } else if layout.block().is_some() {
                     <span class="badge">{ "implicit" }</span>

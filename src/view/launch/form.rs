@@ -84,7 +84,7 @@ impl Form {
                     teams: self.number(Input::Teams)?,
                     thread_limit: self.number(Input::ThreadLimit)?,
                 };
-                let wave = kernel.wavefront_size.unwrap_or(64);
+                let wave = kernel.wavefront_size.unwrap_or(Gpu::USUAL_WAVEFRONT_SIZE);
                 let gpu = Gpu::new(self.read(Input::ComputeUnits, typed::unsigned)?, wave);
                 openmp::geometry(environment.rule(), environment, gpu, request)
             }

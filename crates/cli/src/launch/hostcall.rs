@@ -2,8 +2,8 @@
 
 use std::io::{self, ErrorKind, IsTerminal};
 
+use kernarg_core::Kernel;
 use kernarg_core::launch::Hostcall;
-use kernarg_core::{Kernel, abi::Hidden};
 use kernarg_hsa::{Stream, print_to_process};
 use kernarg_render::plain;
 
@@ -31,8 +31,7 @@ impl From<Mode> for Hostcall {
 }
 
 pub fn warn_of_null(kernel: &Kernel, plan: &Plan) {
-    let is_listed = kernel.layout.find(Hidden::HostcallBuffer).is_some();
-    if is_listed && plan.launch.hostcall == Hostcall::Off {
+    if kernel.layout.lists_hostcall() && plan.launch.hostcall == Hostcall::Off {
         output::warning(
             "hidden_hostcall_buffer is null. The kernel will fault if it reaches printf, malloc \
              or a failed assert",

@@ -89,7 +89,7 @@ impl Options {
             },
             request,
             compute_units: self.compute_units,
-            wavefront_size: kernel.wavefront_size.unwrap_or(64),
+            wavefront_size: kernel.wavefront_size.unwrap_or(Gpu::USUAL_WAVEFRONT_SIZE),
         }))
     }
 }

@@ -1,4 +1,4 @@
-//! Where an input's binaries live: in the file itself, in a folder, or in a library's kpack archives.
+//! Where an input's binaries live: in the file, in a folder, or in a library's kpack archives.
 
 mod folder;
 mod kpack;

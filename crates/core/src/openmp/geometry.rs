@@ -36,6 +36,9 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// For a kernel that does not say, when there is no device to ask.
+    pub const USUAL_WAVEFRONT_SIZE: u32 = 64;
+
     pub fn new(compute_units: u32, wavefront_size: u32) -> Self {
         Self { compute_units, wavefront_size }
     }

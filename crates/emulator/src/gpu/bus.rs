@@ -1,7 +1,6 @@
 //! The chip's view of host memory. All of its `unsafe` is here.
 //!
 //! Every access is atomic, since the host's threads use the same memory while a kernel runs.
-#![allow(unsafe_code)]
 
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};

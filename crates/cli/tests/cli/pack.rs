@@ -7,8 +7,7 @@ fn pack(input: impl AsRef<[u8]>, options: &[&str]) -> (Run, Option<String>) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("segment");
     let outcome = pipe(&[&["pack", "-", "-o", file.to_str().unwrap()], options].concat(), input);
-    let hex = |bytes: Vec<u8>| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-    (outcome, std::fs::read(file).ok().map(hex))
+    (outcome, std::fs::read(file).ok().map(hex::encode))
 }
 
 fn pack_words(input: impl AsRef<[u8]>, options: &str) -> (Run, Option<String>) {

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use harness::build;
 use serde_json::Value;
 
 pub struct Run {
@@ -116,8 +117,7 @@ pub fn assert_80_columns(text: &str) {
 /// A compressed bundle of format version 2, with zstd and no hash.
 pub fn compressed(bundle: &[u8]) -> Vec<u8> {
     let frame = zstd::bulk::compress(bundle, 1).unwrap();
-    let sizes = [24 + frame.len(), bundle.len()].map(|size| (size as u32).to_le_bytes());
-    [b"CCOB\x02\0\x01\0", sizes.as_flattened(), &[0; 8], &frame].concat()
+    build::compressed(2, &frame, bundle.len() as u64)
 }
 
 /// The two ends of a pseudo-terminal: the screen, and what a command writes to.
@@ -132,18 +132,9 @@ pub fn terminal() -> (std::fs::File, std::fs::File) {
     (screen.into(), other_end.into())
 }
 
-/// A bundle of these targets' code objects, as Clang's offload bundler documents it.
-pub fn bundle<'a>(entries: impl ExactSizeIterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> {
-    const HEADER_SIZE: usize = 4096;
-    let number = |value: usize| (value as u64).to_le_bytes();
-    let mut header = [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &number(entries.len())].concat();
-    let mut images = Vec::new();
-    for (target, image) in entries {
-        let id = format!("hipv4-amdgcn-amd-amdhsa--{target}");
-        header.extend([HEADER_SIZE + images.len(), image.len(), id.len()].map(number).concat());
-        header.extend(id.as_bytes());
-        images.extend(image);
-    }
-    header.resize(HEADER_SIZE, 0);
-    [header, images].concat()
+/// A bundle of these targets' code objects.
+pub fn bundle<'a>(entries: impl Iterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> {
+    let with_id = |(target, image)| (format!("hipv4-amdgcn-amd-amdhsa--{target}"), image);
+    let entries: Vec<_> = entries.map(with_id).collect();
+    build::bundle_of(&Vec::from_iter(entries.iter().map(|(id, image)| (&id[..], &image[..]))))
 }

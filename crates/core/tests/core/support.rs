@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+pub use harness::build::bundle_of as bundle;
 use kernarg_core::{Found, Kernel, Layout, ObjectInfo, Problem, Ruzstd, Source, Tally, Units};
 
 fn repository_file(path: &str) -> Vec<u8> {
@@ -122,42 +123,18 @@ pub fn positions(bytes: &[u8], needle: &[u8]) -> Vec<usize> {
     memchr::memmem::find_iter(bytes, needle).collect()
 }
 
-/// An offload bundle, with its entries back to back.
-pub fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut bytes = b"__CLANG_OFFLOAD_BUNDLE__".to_vec();
-    bytes.extend((entries.len() as u64).to_le_bytes());
-    let mut offset = 32 + entries.iter().map(|(id, _)| 24 + id.len()).sum::<usize>();
-    for (id, image) in entries {
-        bytes.extend(
-            [offset, image.len(), id.len()].map(|field| (field as u64).to_le_bytes()).concat(),
-        );
-        bytes.extend(id.bytes());
-        offset += image.len();
-    }
-    entries.iter().for_each(|(_, image)| bytes.extend(*image));
-    bytes
-}
-
 #[derive(Clone, Copy, Debug)]
 pub enum Method {
     Zlib,
     Zstd,
 }
 
-/// A compressed bundle as the Clang Offload Bundler's guide lays it out. The hash is left 0.
-pub fn compress(bundle: &[u8], version: u16, method: Method) -> Vec<u8> {
+pub fn compress(bundle: &[u8], version: u64, method: Method) -> Vec<u8> {
     let stream = match method {
         Method::Zlib => miniz_oxide::deflate::compress_to_vec_zlib(bundle, 6),
         Method::Zstd => {
             ruzstd::encoding::compress_to_vec(bundle, ruzstd::encoding::CompressionLevel::Fastest)
         }
     };
-    let (raw, packed) = (bundle.len(), stream.len());
-    let sizes = match version {
-        1 => (raw as u32).to_le_bytes().to_vec(),
-        2 => [24 + packed as u32, raw as u32].map(u32::to_le_bytes).concat(),
-        _ => [32 + packed as u64, raw as u64].map(u64::to_le_bytes).concat(),
-    };
-    [b"CCOB", &version.to_le_bytes()[..], &(method as u16).to_le_bytes(), &sizes, &[0; 8], &stream]
-        .concat()
+    harness::build::compressed(version, &stream, bundle.len() as u64)
 }

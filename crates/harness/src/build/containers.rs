@@ -8,13 +8,29 @@ const ID: &str = "hipv4-amdgcn-amd-amdhsa--gfx942";
 
 /// A bundle's table, with an offset and a size for each entry.
 pub fn bundle_table(entries: &[[u64; 2]]) -> Vec<u8> {
+    table(entries.iter().map(|&place| (ID, place)))
+}
+
+fn table<'a>(entries: impl ExactSizeIterator<Item = (&'a str, [u64; 2])>) -> Vec<u8> {
     let mut table =
         [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &fields(&[(entries.len() as u64, 8)])].concat();
-    for &[offset, size] in entries {
-        table.extend(fields(&[(offset, 8), (size, 8), (ID.len() as u64, 8)]));
-        table.extend(ID.bytes());
+    for (id, [offset, size]) in entries {
+        table.extend(fields(&[(offset, 8), (size, 8), (id.len() as u64, 8)]));
+        table.extend(id.bytes());
     }
     table
+}
+
+/// A bundle of images by their ids, back to back.
+pub fn bundle_of(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut end = table(entries.iter().map(|&(id, _)| (id, [0; 2]))).len() as u64;
+    let mut bundle = table(entries.iter().map(|&(id, image)| {
+        let size = image.len() as u64;
+        end += size;
+        (id, [end - size, size])
+    }));
+    entries.iter().for_each(|(_, image)| bundle.extend_from_slice(image));
+    bundle
 }
 
 /// A bundle whose `count` entries all point at `image`.
@@ -23,11 +39,12 @@ pub fn bundle(image: &[u8], count: usize) -> Vec<u8> {
     [&bundle_table(&vec![[offset, image.len() as u64]; count])[..], image].concat()
 }
 
-/// A compressed bundle of version 1 or 3, around a zlib or zstd stream.
+/// A compressed bundle of version 1 to 3, around a zlib or zstd stream. The hash is left 0.
 pub fn compressed(version: u64, stream: &[u8], expanded_size: u64) -> Vec<u8> {
     let method = stream.starts_with(b"\x28\xb5\x2f\xfd").into();
     let sizes = match version {
         1 => fields(&[(expanded_size, 4)]),
+        2 => fields(&[(24 + stream.len() as u64, 4), (expanded_size, 4)]),
         _ => fields(&[(32 + stream.len() as u64, 8), (expanded_size, 8)]),
     };
     [b"CCOB", &fields(&[(version, 2), (method, 2)])[..], &sizes, &[0; 8], stream].concat()

@@ -3,7 +3,7 @@
 mod containers;
 mod elf;
 
-pub use containers::{Member, bundle, bundle_table, compressed, kpack, zip, zstd_zeros};
+pub use containers::{Member, bundle, bundle_of, bundle_table, compressed, kpack, zip, zstd_zeros};
 pub use elf::{Elf, Section, note, symbol};
 use rmpv::Value;
 

@@ -6,9 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, thread};
 
-use testbed::Device;
+use testbed::{Device, captured_grid};
 
-use super::{Bench, CAPTURE, captured};
+use super::{Bench, CAPTURE};
 use crate::support::{Run, finish};
 
 const SPIN: &str = "-k spin --grid 7 --group 7 --arg out:4:kept";
@@ -104,7 +104,7 @@ fn ctrl_c_ends_a_hung_kernel() {
         // The limit only keeps a broken build from hanging the tests.
         let mut command = bench.command(&format!("{SPIN} --timeout 120"));
         let mut child = command.env(CAPTURE, &capture).spawn().unwrap();
-        while captured(&capture, 7).is_none() && child.try_wait().unwrap().is_none() {
+        while captured_grid(&capture, 7).is_none() && child.try_wait().unwrap().is_none() {
             thread::sleep(Duration::from_millis(10));
         }
         Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();

@@ -6,9 +6,9 @@ use std::ops::Range;
 use kernarg_core::abi::{Hidden, Role};
 use kernarg_core::{Arg, Layout};
 use kernarg_render::json;
-use testbed::{Device, host_program};
+use testbed::{Captured, Device, captured_grid, host_program};
 
-use super::{Bench, CAPTURE, captured};
+use super::{Bench, CAPTURE};
 use crate::support::{finish, run};
 
 struct Case {
@@ -47,9 +47,9 @@ impl Case {
         options
     }
 
-    fn sent(&self, bench: &Bench, capture: &str) -> (Vec<u8>, Vec<u8>) {
+    fn sent(&self, bench: &Bench, capture: &str) -> Captured {
         let width = self.grid.split(',').next().unwrap().parse().unwrap();
-        let dispatch = captured(&bench.path(capture), width).expect("a dispatch of this grid");
+        let dispatch = captured_grid(&bench.path(capture), width).expect("a dispatch of this grid");
         fs::remove_file(bench.path(capture)).unwrap();
         dispatch
     }
@@ -61,7 +61,7 @@ impl Case {
         finish(hip.env(CAPTURE, "hip"), &[]).ok().stdout
     }
 
-    fn launch_with_kernarg(&self, bench: &Bench) -> (Vec<u8>, Vec<u8>) {
+    fn launch_with_kernarg(&self, bench: &Bench) -> Captured {
         let options = self.options(|| "out:65536:/dev/null".into());
         finish(bench.command(&options).env(CAPTURE, "ours"), &[]).ok();
         self.sent(bench, "ours")
@@ -69,8 +69,8 @@ impl Case {
 
     fn compare(&self, bench: &Bench) {
         let addresses = self.launch_with_hip(bench);
-        let (hip_packet, hip_segment) = self.sent(bench, "hip");
-        let (packet, segment) = self.launch_with_kernarg(bench);
+        let Captured { packet: hip_packet, kernarg: hip_segment } = self.sent(bench, "hip");
+        let Captured { packet, kernarg: segment } = self.launch_with_kernarg(bench);
         assert_eq!(packet[PACKET_GEOMETRY], hip_packet[PACKET_GEOMETRY], "{}", self.kernel);
 
         // Two processes have different addresses, but `pack` can be given HIP's.
@@ -137,7 +137,7 @@ fn dimensions_and_a_dynamic_stack_differ_as_documented() {
     let case = Case { kernel: "recurse", ..CASES[4] };
     case.launch_with_hip(&bench);
     // The packet's dimensions and scratch size, and `grid_dims` in a block that starts at 8.
-    let differences = |(packet, segment): (Vec<u8>, Vec<u8>)| {
+    let differences = |Captured { packet, kernarg: segment }| {
         (packet[2], u32::from_le_bytes(packet[24..28].try_into().unwrap()), segment[8 + 64])
     };
     assert_eq!(differences(case.sent(&bench, "hip")), (3, 1024, 3));

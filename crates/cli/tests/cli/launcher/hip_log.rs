@@ -3,9 +3,9 @@
 use std::fs;
 
 use serde_json::Value;
-use testbed::host_program;
+use testbed::{captured_grid, host_program};
 
-use super::{Bench, CAPTURE, captured};
+use super::{Bench, CAPTURE};
 use crate::support::{Run, finish, items};
 
 /// Runs `hip_launch` with these words, and gives its log. It may end in a fault.
@@ -29,15 +29,11 @@ fn document(bench: &Bench, log: &str, options: &str) -> Value {
     serde_json::from_str(&run.stdout).expect(&run.stderr)
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 #[test]
 fn values_are_those_that_the_device_received() {
     let bench = Bench::emulated("compute.hip");
     let log = logged(&bench, "saxpy 1000,1,1 256,1,1 0 00002040 buffer buffer e8030000");
-    let (_, segment) = captured(&bench.path("sent"), 1000).unwrap();
+    let segment = captured_grid(&bench.path("sent"), 1000).unwrap().kernarg;
     let document = document(&bench, &log, "");
     let fields = items(&document, "fields");
     assert_eq!((&fields[0]["hex"], &fields[3]["value"]), (&"00002040".into(), &1000.into()));
@@ -46,7 +42,7 @@ fn values_are_those_that_the_device_received() {
         let (start, end) = crate::support::span(field);
         let sent = &segment[start as usize..end as usize];
         if index < 4 {
-            assert_eq!(field["hex"], hex(sent), "{field}");
+            assert_eq!(field["hex"], hex::encode(sent), "{field}");
         } else if field["derived"] == true {
             assert_eq!(field["value"].as_u64().unwrap().to_le_bytes()[..sent.len()], *sent);
             derived += 1;

@@ -106,15 +106,3 @@ impl Run {
 }
 
 const CAPTURE: &str = "KERNARG_EMULATE_CAPTURE";
-
-/// The packet and the segment that the emulator recorded for a grid of this width. Other lines
-/// are the runtime's own copies.
-fn captured(file: &Path, width: u32) -> Option<(Vec<u8>, Vec<u8>)> {
-    let bytes = |hex: &str| -> Vec<u8> {
-        (0..hex.len() / 2).map(|at| u8::from_str_radix(&hex[2 * at..][..2], 16).unwrap()).collect()
-    };
-    let text = fs::read_to_string(file).ok()?;
-    let lines = text.lines().filter_map(|line| line.split_once(' '));
-    let mut dispatches = lines.map(|(packet, segment)| (bytes(packet), bytes(segment)));
-    dispatches.find(|(packet, _)| packet[12..16] == width.to_le_bytes())
-}

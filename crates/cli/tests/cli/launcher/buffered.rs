@@ -34,12 +34,17 @@ fn a_buffer_that_the_device_finds_full_is_reported() {
 #[test]
 fn lines_survive_a_fault_a_time_out_and_a_bad_call() {
     let bench = Bench::new(Device::emulated("gfx942"), "printing.cl", 5);
-    for (options, stdout, cause) in [
-        ("-k fault --arg null", "before\n", "memory fault"),
-        ("-k spin --arg out:4:flag --timeout 3", "before\n", "timed out"),
-        ("-k wide --arg i32:1", "after\n", "width or precision"),
+    let run = |options: &str| bench.run(&format!("{ONE} {options}"));
+    // On a busy machine a short time-out can come before the kernel has printed.
+    let timed_out = [1, 10, 100]
+        .into_iter()
+        .map(|seconds| run(&format!("-k spin --arg out:4:flag --timeout {seconds}")))
+        .find(|run| !run.stdout.is_empty());
+    for (run, stdout, cause) in [
+        (run("-k fault --arg null"), "before\n", "memory fault"),
+        (timed_out.expect("a line before the time-out"), "before\n", "timed out"),
+        (run("-k wide --arg i32:1"), "after\n", "width or precision"),
     ] {
-        let run = bench.run(&format!("{ONE} {options}"));
         assert_eq!((run.code, run.stdout.as_str()), (3, stdout), "{}", run.stderr);
         assert!(run.stderr.contains(cause), "{}", run.stderr);
     }

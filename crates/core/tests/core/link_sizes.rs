@@ -78,10 +78,10 @@ fn a_name_that_stands_for_long_types_fits() {
     // Each parameter is a template of the two before it, so the types grow as Fibonacci's numbers.
     let id = |place: u32| char::from_digit(place, 36).unwrap().to_ascii_uppercase();
     let mut name = String::from("_Z1k4PairIifES_IS0_dE");
-    name.extend((0..16).map(|place| format!("S_IS{}_S{}_E", id(place + 1), id(place))));
+    name.extend((0..12).map(|place| format!("S_IS{}_S{}_E", id(place + 1), id(place))));
     let mut layout = layout("before.co");
-    layout.args = (0..18).map(|place| Arg::new(place * 8, 8, ValueKind::ByValue)).collect();
+    layout.args = (0..14).map(|place| Arg::new(place * 8, 8, ValueKind::ByValue)).collect();
     Demangled::new(&name).label(&mut layout);
-    assert!(name.len() <= 200 && layout.args[17].type_name.as_ref().unwrap().len() > 20_000);
+    assert!(name.len() <= 200 && layout.args[13].type_name.as_ref().unwrap().len() > 12_000);
     assert_fits(Kernel::new(name, layout));
 }

@@ -11,7 +11,7 @@ use gimli::{Abbreviations, AttributeSpecification, AttributeValue as Value, Litt
 use gimli::{DebugAbbrev, DebugAbbrevOffset, DebugInfo, DebugStrOffsets, DebugStrOffsetsBase};
 use gimli::{EndianSlice, EntriesRaw, UnitHeader, UnitOffset};
 
-use super::functions::{Function, Strides};
+use super::functions::{Form, Function, Strides};
 use crate::limits;
 
 pub type Reader<'a> = EndianSlice<'a, LittleEndian>;
@@ -156,8 +156,8 @@ impl<'a> Dwarf<'a> {
         self.spend(cursor.next_offset().0 - start).map(|()| Some(entry))
     }
 
-    /// Every function that has children. Damage ends only its own unit.
-    pub fn functions(&self) -> Vec<Function> {
+    /// Every function of this form that has children. Damage ends only its own unit.
+    pub fn functions(&self, form: Form) -> Vec<Function<'a>> {
         let mut found = Vec::new();
         let alike = |unit: &Unit| (unit.table, unit.header.encoding());
         for units in self.units.chunk_by(|a, b| alike(a) == alike(b)) {
@@ -165,7 +165,7 @@ impl<'a> Dwarf<'a> {
             let Some((table, _)) = table.filter(|(_, size)| self.spend(*size).is_some()) else {
                 continue;
             };
-            let strides = Strides::new(table, &units[0].header);
+            let strides = Strides::new(table, &units[0].header, form);
             for Unit { header, .. } in units {
                 let Ok(entries) = header.range_from(header.root_offset()..) else { continue };
                 let end = header.offset().0 + header.length_including_self();
@@ -175,9 +175,12 @@ impl<'a> Dwarf<'a> {
         found
     }
 
+    pub fn unit_of(&self, offset: usize) -> Option<usize> {
+        self.units.partition_point(|unit| unit.header.offset().0 <= offset).checked_sub(1)
+    }
+
     pub fn entry(&self, offset: usize) -> Option<Entry<'_>> {
-        let after = self.units.partition_point(|unit| unit.header.offset().0 <= offset);
-        let unit = after.checked_sub(1)?;
+        let unit = self.unit_of(offset)?;
         self.step(unit, &mut self.cursor(unit, offset)?)?
     }
 

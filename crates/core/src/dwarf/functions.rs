@@ -5,26 +5,46 @@
 
 use alloc::vec::Vec;
 
-use gimli::constants::{self as dw, DwTag};
+use gimli::constants as dw;
 use gimli::{Abbreviation, Abbreviations, Reader as _, UnitHeader};
 
 use super::entries::Reader;
 
-/// Offsets in `.debug_info`.
-pub struct Function {
+pub struct Function<'a> {
+    /// In `.debug_info`, as are those of its parameters.
     pub offset: usize,
-    pub parameters: Vec<usize>,
+    /// Each with the bytes of its entry.
+    pub parameters: Vec<(usize, &'a [u8])>,
 }
 
-/// How to step over the entries of each abbreviation, by its code less one.
+/// Kernels are nearly always concrete, and most functions are not.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Concrete,
+    /// A declaration, or what the inlined copies of a function have in common.
+    Abstract,
+}
+
+/// How to step over the entries of each abbreviation, by its code. Code 0 ends a list of children.
 pub struct Strides(Vec<Option<Stride>>);
 
+#[derive(Default)]
 struct Stride {
-    tag: DwTag,
-    has_children: bool,
+    role: Role,
+    /// What it adds to the depth.
+    descent: isize,
     /// Each attribute of varying size, with the bytes of fixed size before it.
     varying: Vec<(usize, Varying)>,
     fixed_after: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Role {
+    /// One with no children has no parameters to label, and is not counted.
+    Function,
+    Parameter,
+    #[default]
+    Other,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +58,7 @@ enum Varying {
 }
 
 impl Stride {
-    fn new(abbreviation: &Abbreviation, unit: &UnitHeader<Reader>) -> Option<Self> {
+    fn new(abbreviation: &Abbreviation, unit: &UnitHeader<Reader>, wanted: Form) -> Option<Self> {
         let (mut varying, mut fixed) = (Vec::new(), 0);
         for attribute in abbreviation.attributes() {
             if let Some(size) = attribute.size(unit) {
@@ -59,8 +79,17 @@ impl Stride {
             };
             varying.push((core::mem::take(&mut fixed), form));
         }
-        let (tag, has_children) = (abbreviation.tag(), abbreviation.has_children());
-        Some(Self { tag, has_children, varying, fixed_after: fixed })
+        let mut names = abbreviation.attributes().iter().map(|attribute| attribute.name());
+        let is_abstract =
+            names.any(|name| matches!(name, dw::DW_AT_inline | dw::DW_AT_declaration));
+        let is_wanted = abbreviation.has_children() && is_abstract == (wanted == Form::Abstract);
+        let role = match abbreviation.tag() {
+            dw::DW_TAG_subprogram if is_wanted => Role::Function,
+            dw::DW_TAG_formal_parameter => Role::Parameter,
+            _ => Role::Other,
+        };
+        let descent = abbreviation.has_children().into();
+        Some(Self { role, descent, varying, fixed_after: fixed })
     }
 
     #[inline]
@@ -96,35 +125,46 @@ fn leb128(rest: &mut &[u8]) -> Option<usize> {
 
 impl Strides {
     /// Producers number abbreviations from 1, with no gaps.
-    pub fn new(table: &Abbreviations, unit: &UnitHeader<Reader>) -> Self {
-        Self((1..).map_while(|code| Some(Stride::new(table.get(code)?, unit))).collect())
+    pub fn new(table: &Abbreviations, unit: &UnitHeader<Reader>, wanted: Form) -> Self {
+        let end = Some(Stride { descent: -1, ..Stride::default() });
+        let strides = (1..).map_while(|code| Some(Stride::new(table.get(code)?, unit, wanted)));
+        Self([end].into_iter().chain(strides).collect())
     }
 
     /// Adds the functions among a unit's `entries`, which end at `end`. Damage ends the search.
     #[inline(never)]
-    pub fn find(&self, mut entries: &[u8], end: usize, found: &mut Vec<Function>) -> Option<()> {
+    pub fn find<'a>(
+        &self,
+        mut entries: &'a [u8],
+        end: usize,
+        found: &mut Vec<Function<'a>>,
+    ) -> Option<()> {
         // The functions around this entry, each with the depth of its children.
-        let (mut open, mut depth) = (Vec::<(usize, Function)>::new(), 0usize);
+        let mut open = Vec::<(isize, Function)>::new();
+        let (mut depth, mut innermost) = (0, isize::MIN);
         loop {
-            let offset = end - entries.len();
-            let Some(index) = leb128(&mut entries)?.checked_sub(1) else {
-                found.extend(open.pop_if(|(own, _)| *own == depth).map(|(_, function)| function));
-                depth = depth.saturating_sub(1);
-                continue;
-            };
-            let stride = self.0.get(index)?.as_ref()?;
+            let start = entries;
+            let stride = self.0.get(leb128(&mut entries)?)?.as_ref()?;
             entries = stride.skip(entries)?;
-            match (stride.tag, open.last_mut()) {
-                (dw::DW_TAG_formal_parameter, Some((own, function))) if *own == depth => {
-                    function.parameters.push(offset);
-                }
-                // One with no children has no parameters to label.
-                (dw::DW_TAG_subprogram, _) if stride.has_children => {
-                    open.push((depth + 1, Function { offset, parameters: Vec::new() }));
-                }
-                _ => {}
+            let own_depth = depth;
+            depth += stride.descent;
+            // One test that is seldom true, since the kinds of entry come in no pattern.
+            if (own_depth != innermost) & (stride.role != Role::Function) {
+                continue;
             }
-            depth += usize::from(stride.has_children);
+            let offset = end - start.len();
+            match stride.role {
+                Role::Function => {
+                    open.push((depth, Function { offset, parameters: Vec::new() }));
+                }
+                Role::Parameter => {
+                    let bytes = &start[..start.len() - entries.len()];
+                    open.last_mut()?.1.parameters.push((offset, bytes));
+                }
+                Role::Other if depth < innermost => found.push(open.pop()?.1),
+                Role::Other => {}
+            }
+            innermost = open.last().map_or(isize::MIN, |(depth, _)| *depth);
         }
     }
 }

@@ -11,7 +11,7 @@ use gimli::{Abbreviations, AttributeSpecification, AttributeValue as Value, Litt
 use gimli::{DebugAbbrev, DebugAbbrevOffset, DebugInfo, DebugStrOffsets, DebugStrOffsetsBase};
 use gimli::{EndianSlice, EntriesRaw, UnitHeader, UnitOffset};
 
-use super::functions::{Form, Function, Strides};
+use super::functions::{Finder, Form, Function};
 use crate::limits;
 
 pub type Reader<'a> = EndianSlice<'a, LittleEndian>;
@@ -165,11 +165,14 @@ impl<'a> Dwarf<'a> {
             let Some((table, _)) = table.filter(|(_, size)| self.spend(*size).is_some()) else {
                 continue;
             };
-            let strides = Strides::new(table, &units[0].header, form);
+            let finder = Finder::new(table, &units[0].header, form);
             for Unit { header, .. } in units {
                 let Ok(entries) = header.range_from(header.root_offset()..) else { continue };
-                let end = header.offset().0 + header.length_including_self();
-                strides.find(entries.slice(), end, &mut found);
+                finder.find(
+                    entries.slice(),
+                    header.offset().0 + header.root_offset().0,
+                    &mut found,
+                );
             }
         }
         found

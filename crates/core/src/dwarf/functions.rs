@@ -1,14 +1,12 @@
 //! Finds every function and its parameters in one pass.
-//!
-//! Nearly all of `.debug_info` describes inlined code. Stepping over an entry by a stride made once
-//! for its abbreviation is several times as fast as decoding its forms.
 
 use alloc::vec::Vec;
 
 use gimli::constants as dw;
-use gimli::{Abbreviation, Abbreviations, Reader as _, UnitHeader};
+use gimli::{Abbreviation, Abbreviations, UnitHeader};
 
 use super::entries::Reader;
+use super::strides::{Shortcut, Stride, leb128};
 
 pub struct Function<'a> {
     /// In `.debug_info`, as are those of its parameters.
@@ -25,60 +23,30 @@ pub enum Form {
     Abstract,
 }
 
-/// How to step over the entries of each abbreviation, by its code. Code 0 ends a list of children.
-pub struct Strides(Vec<Option<Stride>>);
-
-#[derive(Default)]
-struct Stride {
-    role: Role,
-    /// What it adds to the depth.
-    descent: isize,
-    /// Each attribute of varying size, with the bytes of fixed size before it.
-    varying: Vec<(usize, Varying)>,
-    fixed_after: usize,
+pub struct Finder {
+    /// By the abbreviation's code. Code 0 ends a list of children.
+    kinds: Vec<Option<(Kind, Stride)>>,
+    /// By an entry's first byte, for entries that are no function and have a usual stride.
+    shortcuts: [Option<(i8, Shortcut)>; 256],
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy)]
+struct Kind {
+    role: Role,
+    /// What it adds to the depth.
+    descent: i8,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Role {
     /// One with no children has no parameters to label, and is not counted.
     Function,
     Parameter,
-    #[default]
     Other,
 }
 
-#[derive(Clone, Copy)]
-enum Varying {
-    Leb128,
-    Text,
-    /// Bytes after a LEB128 length.
-    Expression,
-    /// Bytes after a length of this size.
-    Block(u8),
-}
-
-impl Stride {
-    fn new(abbreviation: &Abbreviation, unit: &UnitHeader<Reader>, wanted: Form) -> Option<Self> {
-        let (mut varying, mut fixed) = (Vec::new(), 0);
-        for attribute in abbreviation.attributes() {
-            if let Some(size) = attribute.size(unit) {
-                fixed += size;
-                continue;
-            }
-            let form = match attribute.form() {
-                dw::DW_FORM_string => Varying::Text,
-                dw::DW_FORM_exprloc | dw::DW_FORM_block => Varying::Expression,
-                dw::DW_FORM_block1 => Varying::Block(1),
-                dw::DW_FORM_block2 => Varying::Block(2),
-                dw::DW_FORM_block4 => Varying::Block(4),
-                dw::DW_FORM_udata | dw::DW_FORM_sdata | dw::DW_FORM_ref_udata => Varying::Leb128,
-                dw::DW_FORM_strx | dw::DW_FORM_GNU_str_index => Varying::Leb128,
-                dw::DW_FORM_addrx | dw::DW_FORM_GNU_addr_index => Varying::Leb128,
-                dw::DW_FORM_loclistx | dw::DW_FORM_rnglistx => Varying::Leb128,
-                _ => return None,
-            };
-            varying.push((core::mem::take(&mut fixed), form));
-        }
+impl Kind {
+    fn new(abbreviation: &Abbreviation, wanted: Form) -> Self {
         let mut names = abbreviation.attributes().iter().map(|attribute| attribute.name());
         let is_abstract =
             names.any(|name| matches!(name, dw::DW_AT_inline | dw::DW_AT_declaration));
@@ -88,83 +56,71 @@ impl Stride {
             dw::DW_TAG_formal_parameter => Role::Parameter,
             _ => Role::Other,
         };
-        let descent = abbreviation.has_children().into();
-        Some(Self { role, descent, varying, fixed_after: fixed })
-    }
-
-    #[inline]
-    fn skip<'a>(&self, mut rest: &'a [u8]) -> Option<&'a [u8]> {
-        for &(fixed, form) in &self.varying {
-            rest = rest.get(fixed..)?;
-            let length = match form {
-                Varying::Leb128 => rest.iter().position(|&byte| byte < 0x80)? + 1,
-                Varying::Text => memchr::memchr(0, rest)? + 1,
-                Varying::Expression => leb128(&mut rest)?,
-                Varying::Block(size) => {
-                    let length = crate::source::le(rest, 0, size.into());
-                    usize::try_from(length).ok()?.checked_add(size.into())?
-                }
-            };
-            rest = rest.get(length..)?;
-        }
-        rest.get(self.fixed_after..)
+        Self { role, descent: abbreviation.has_children().into() }
     }
 }
 
-#[inline]
-fn leb128(rest: &mut &[u8]) -> Option<usize> {
-    if let [byte @ ..0x80, after @ ..] = *rest {
-        *rest = after;
-        return Some((*byte).into());
-    }
-    let mut reader = Reader::new(rest, gimli::LittleEndian);
-    let number = reader.read_uleb128().ok()?;
-    *rest = reader.slice();
-    number.try_into().ok()
-}
-
-impl Strides {
+impl Finder {
     /// Producers number abbreviations from 1, with no gaps.
     pub fn new(table: &Abbreviations, unit: &UnitHeader<Reader>, wanted: Form) -> Self {
-        let end = Some(Stride { descent: -1, ..Stride::default() });
-        let strides = (1..).map_while(|code| Some(Stride::new(table.get(code)?, unit, wanted)));
-        Self([end].into_iter().chain(strides).collect())
+        let end = Some((Kind { role: Role::Other, descent: -1 }, Stride::default()));
+        let kinds = (1..).map_while(|code| table.get(code));
+        let kinds = kinds.map(|it| Some((Kind::new(it, wanted), Stride::new(it, unit)?)));
+        let kinds: Vec<_> = [end].into_iter().chain(kinds).collect();
+        let shortcuts = core::array::from_fn(|code| {
+            let (kind, stride) = kinds.get(code).filter(|_| code < 0x80)?.as_ref()?;
+            (kind.role != Role::Function).then_some((kind.descent, stride.shortcut()?))
+        });
+        Self { kinds, shortcuts }
     }
 
-    /// Adds the functions among a unit's `entries`, which end at `end`. Damage ends the search.
-    #[inline(never)]
+    /// Adds the functions among a unit's `entries`, which start at `base`. Damage ends the search.
     pub fn find<'a>(
         &self,
-        mut entries: &'a [u8],
-        end: usize,
+        entries: &'a [u8],
+        base: usize,
         found: &mut Vec<Function<'a>>,
     ) -> Option<()> {
         // The functions around this entry, each with the depth of its children.
         let mut open = Vec::<(isize, Function)>::new();
-        let (mut depth, mut innermost) = (0, isize::MIN);
+        let (mut start, mut depth) = (0, 0);
         loop {
-            let start = entries;
-            let stride = self.0.get(leb128(&mut entries)?)?.as_ref()?;
-            entries = stride.skip(entries)?;
-            let own_depth = depth;
-            depth += stride.descent;
-            // One test that is seldom true, since the kinds of entry come in no pattern.
-            if (own_depth != innermost) & (stride.role != Role::Function) {
-                continue;
-            }
-            let offset = end - start.len();
-            match stride.role {
-                Role::Function => {
-                    open.push((depth, Function { offset, parameters: Vec::new() }));
+            let innermost = open.last().map_or(isize::MIN, |(depth, _)| *depth);
+            (start, depth) = self.hurry(entries, start, depth, innermost);
+            let mut rest = entries.get(start..)?;
+            let (kind, stride) = self.kinds.get(leb128(&mut rest)?)?.as_ref()?;
+            let end = entries.len() - stride.skip(rest)?.len();
+            let (offset, is_child) = (base + start, depth == innermost);
+            depth += isize::from(kind.descent);
+            match kind.role {
+                Role::Function => open.push((depth, Function { offset, parameters: Vec::new() })),
+                Role::Parameter if is_child => {
+                    open.last_mut()?.1.parameters.push((offset, &entries[start..end]));
                 }
-                Role::Parameter => {
-                    let bytes = &start[..start.len() - entries.len()];
-                    open.last_mut()?.1.parameters.push((offset, bytes));
-                }
-                Role::Other if depth < innermost => found.push(open.pop()?.1),
-                Role::Other => {}
+                _ if depth < innermost => found.push(open.pop()?.1),
+                _ => {}
             }
-            innermost = open.last().map_or(isize::MIN, |(depth, _)| *depth);
+            start = end;
         }
+    }
+
+    /// Passes entries up to a function, a child of the `innermost` one, or an unusual stride.
+    #[inline(never)]
+    fn hurry(
+        &self,
+        entries: &[u8],
+        mut start: usize,
+        mut depth: isize,
+        innermost: isize,
+    ) -> (usize, isize) {
+        while depth != innermost
+            && let Some(&code) = entries.get(start)
+            && let Some((descent, shortcut)) = self.shortcuts[usize::from(code)]
+            && let Some(size) = shortcut.size(entries, start)
+        {
+            start += size;
+            depth += isize::from(descent);
+        }
+        (start, depth)
     }
 }

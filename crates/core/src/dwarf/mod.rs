@@ -7,6 +7,7 @@ mod entries;
 mod functions;
 mod members;
 mod parameters;
+mod strides;
 mod types;
 
 use alloc::{rc::Rc, vec::Vec};

@@ -38,6 +38,22 @@ impl serde_json::ser::Formatter for Printable {
     }
 }
 
+/// Whether any byte needs more than a copy. Most names are too short for the compiler's own
+/// vector loop, so this takes them in overlapping blocks.
+#[inline]
+fn has_special(text: &[u8]) -> bool {
+    fn in_blocks<const N: usize>(text: &[u8]) -> Option<bool> {
+        let blocks = text.as_chunks::<N>().0.iter().chain([text.last_chunk()?]);
+        Some(blocks.fold(false, |found, block| found | any(block)))
+    }
+    // Unlike `Iterator::any`, a fold is vectorised.
+    fn any(bytes: &[u8]) -> bool {
+        let is_special = |byte| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
+        bytes.iter().fold(false, |found, &byte| found | is_special(byte))
+    }
+    in_blocks::<16>(text).or_else(|| in_blocks::<8>(text)).unwrap_or_else(|| any(text))
+}
+
 /// JSON in the making. Each method appends `before`, which is literal JSON, and then a value.
 ///
 /// A library's JSON is a gigabyte of plain names, which this copies five times as fast as serde.
@@ -57,9 +73,7 @@ impl Text {
 
     #[inline]
     pub fn string(&mut self, before: &str, text: &str) {
-        let is_special = |byte| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
-        // Unlike `any`, a fold is vectorised.
-        if text.bytes().fold(false, |found, byte| found | is_special(byte)) {
+        if has_special(text.as_bytes()) {
             self.value(before, &text);
         } else {
             self.word(before, text);

@@ -124,6 +124,7 @@ impl Compared {
                 keep_one_target(&mut sides[side], input, selection, ["old", "new"][side])?;
             }
         }
+        read::release_decoders();
         if let (true, Some(first)) = (is_across_targets, sides[1].first().cloned()) {
             sides[0].iter_mut().for_each(|record| record.paired_target = first.target.clone());
         }

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use kernarg_core::{ObjectInfo, Problem};
 
+pub use self::zstd::release_decoders;
 use self::zstd::{LANES, Libzstd};
 use crate::failure::Failure;
 use crate::input::Input;

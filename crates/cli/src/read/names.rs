@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use kernarg_core::names::Demangled;
 
 /// Past this many bytes of text the cache starts afresh. Repeats lie close together in a file.
-const CAPACITY: usize = 32 << 20;
+const CAPACITY: usize = 12 << 20;
 
 #[derive(Default)]
 pub struct Names(RwLock<Cache>);

@@ -8,7 +8,7 @@ use kernarg_core::{CodeObject, Foreign, Found, Kernel, Listing, Opened};
 use kernarg_render::metadata::Metadata;
 
 use super::names::Names;
-use super::zstd::{Lanes, Libzstd};
+use super::zstd::{Libzstd, SHARED};
 use super::{Detail, MOST_DRAWN, Object, Picked, parallel};
 use crate::places::{Bookmark, Work};
 use crate::selection::{Fit, Selection};
@@ -29,7 +29,6 @@ pub struct Reader<'a, E> {
     view_as: Option<Abi>,
     digest: Digest<'a, E>,
     names: Names,
-    lanes: Lanes,
     /// The first names that fit exactly, for [`Detail::Drawn`].
     drawn: Mutex<HashSet<String>>,
 }
@@ -47,7 +46,7 @@ impl<'a, E: Send> Reader<'a, E> {
         digest: Digest<'a, E>,
     ) -> Self {
         let (names, drawn) = Default::default();
-        Self { selection, detail, view_as, digest, names, lanes: Lanes::new(), drawn }
+        Self { selection, detail, view_as, digest, names, drawn }
     }
 
     /// `only` picks one code object by its place in this unit.
@@ -60,7 +59,7 @@ impl<'a, E: Send> Reader<'a, E> {
             items
         };
         match is_large(work) {
-            true => self.lanes.with(|zstd| read(zstd, parallel::threads())),
+            true => SHARED.with(|zstd| read(zstd, parallel::threads())),
             false => read(zstd, 1),
         }
     }

@@ -1,6 +1,6 @@
 //! The C zstd decoder, about three times as fast as the core's own.
 
-use std::sync::{Mutex, mpsc};
+use std::sync::{LazyLock, Mutex, mpsc};
 
 use kernarg_core::Zstd;
 
@@ -37,14 +37,22 @@ impl Zstd for Libzstd {
     }
 }
 
-/// The decoders that all threads share for large bundles.
+/// The decoders that all threads share for large bundles. They outlast a read, since the allocator
+/// would hold on to their buffers while the next read made its own.
+pub static SHARED: LazyLock<Lanes> = LazyLock::new(Lanes::new);
+
+/// Frees their buffers, for a command that needs memory after its last read.
+pub fn release_decoders() {
+    (0..LANES).for_each(|_| SHARED.with(|zstd| *zstd = Libzstd::default()));
+}
+
 pub struct Lanes {
     free: Mutex<mpsc::Receiver<Libzstd>>,
     give_back: mpsc::Sender<Libzstd>,
 }
 
 impl Lanes {
-    pub fn new() -> Self {
+    fn new() -> Self {
         let (give_back, free) = mpsc::channel();
         (0..LANES).for_each(|_| drop(give_back.send(Libzstd::default())));
         Self { free: Mutex::new(free), give_back }

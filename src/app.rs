@@ -9,7 +9,7 @@ use yew::prelude::*;
 use crate::address::Address;
 use crate::state::{Action, Screen, State};
 use crate::upload::Upload;
-use crate::view::{self, Draft, Inspect, KernelList, Reference, Start, top_bar};
+use crate::view::{self, Draft, Inspect, KernelList, Later, Reference, Start, top_bar};
 use crate::worker::Handle;
 use crate::{browser, intake};
 
@@ -109,14 +109,15 @@ impl Component for App {
             self.progress_timer.get_or_insert_with(draw);
             return false;
         }
-        self.progress_timer = None;
         if is_minor {
             self.address_timer =
                 Some(later(context, ADDRESS_DELAY_MILLISECONDS, Message::UpdateAddress));
         } else if self.address.is_behind(&self.state) {
             self.address.follow(&self.state, true);
         }
-        true
+        // Taking in a report and drawing it would make one long task.
+        self.progress_timer = is_progress.then(|| later(context, 0, Message::DrawProgress));
+        !is_progress
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -185,10 +186,12 @@ impl App {
                 <KernelList listed={state.listed.clone()} filter={&state.filter} sort={state.sort}
                     only={state.only} selected={state.kernel} {act} />
                 if let Some(subject) = state.subject() {
-                    <Inspect view_as={view_as(subject.layout.abi())} {subject} part={state.part}
-                        panel={state.panel} host={state.host.clone()}
-                        captured={state.captured.clone()} reading={state.reading()} metadata={&state.metadata} {notices}
-                        {act} />
+                    <Later>
+                        <Inspect view_as={view_as(subject.layout.abi())} {subject} part={state.part}
+                            panel={state.panel} host={state.host.clone()}
+                            captured={state.captured.clone()} reading={state.reading()}
+                            metadata={&state.metadata} {notices} {act} />
+                    </Later>
                 } else if let Some(file) = state.file_in_view() {
                     <main class="no-kernels">{ view::no_kernels(file) }{ notices }</main>
                 }

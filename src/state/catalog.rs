@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use kernarg_core::confirm::Report;
 use kernarg_core::link::Side;
 use kernarg_core::target::processor;
-use kernarg_core::{Kernel, Layout, ObjectInfo};
+use kernarg_core::{Kernel, Layout};
 use kernarg_render::plain::safe;
 
 use super::search::Search;
@@ -72,9 +72,7 @@ impl Subject {
 
 impl Catalog {
     pub fn of_side(side: &Side) -> Self {
-        let Side { kernel, target, .. } = side;
-        let mut info = ObjectInfo::default();
-        (info.target, info.version) = (target.clone(), kernel.layout.version);
+        let (kernel, info) = (&side.kernel, side.info());
         let mut catalog = Self { linked: Some(side.clone().into()), ..Self::default() };
         let mut words = Vec::new();
         catalog.add(Batch {

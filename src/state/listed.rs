@@ -1,7 +1,5 @@
 //! Which kernels the list shows, and in what order.
 
-use kernarg_core::abi::Hidden;
-
 use super::{Catalog, FileId, FileRef};
 use crate::worker::protocol::Badge;
 
@@ -59,10 +57,7 @@ impl Only {
     fn takes(self, catalog: &Catalog, kernel: usize) -> bool {
         match self {
             Self::All => true,
-            Self::Hostcall => {
-                let layout = &catalog.layouts[catalog.kernels[kernel].layout];
-                layout.find(Hidden::HostcallBuffer).is_some()
-            }
+            Self::Hostcall => catalog.layouts[catalog.kernels[kernel].layout].lists_hostcall(),
             Self::Faulty => catalog.badges[kernel] != Badge::default(),
         }
     }

@@ -1,5 +1,6 @@
 //! Everything that the page remembers, and the one place where it changes.
 
+mod action;
 mod captured;
 mod catalog;
 mod changes;
@@ -7,16 +8,18 @@ mod compare;
 mod file;
 mod host_code;
 mod listed;
+mod opening;
 mod place;
 mod reading;
 mod search;
+mod showing;
 
 use std::rc::Rc;
 
-use kernarg_core::Kernel;
 use kernarg_core::abi::Abi;
 use yew::AttrValue;
 
+pub use action::Action;
 pub use captured::{CaptureAction, Captured, Reading};
 pub use catalog::{Catalog, Subject};
 use changes::ChangeSearch;
@@ -25,8 +28,6 @@ pub use file::{FileId, FileRef, Origin};
 pub use host_code::HostCode;
 pub use listed::{KernelId, Listed, Only, Section, Sort};
 pub use place::Place;
-
-use crate::worker::protocol::{Report, Request};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Screen {
@@ -46,58 +47,6 @@ pub enum Panel {
     Host,
     Dump,
     Metadata,
-}
-
-pub enum Action {
-    Report(FileId, Report),
-    /// From the worker that lists changes.
-    Compared(Report),
-    StopReading(FileId),
-    Close(FileId),
-    ShowFile(FileId),
-    ToggleCollapsed(FileId),
-    /// For the file in view and each other that has it. `None` is all targets.
-    ChooseTarget(Option<String>),
-    Filter(String),
-    Only(Only),
-    Sort(Sort),
-    ShowKernel(KernelId),
-    StepKernel(isize),
-    SelectPart(Option<usize>),
-    /// `None` is the kernel's own version.
-    Project(Option<Abi>),
-    Compare(CompareAction),
-    ShowPanel(Panel),
-    Host(HostCode),
-    Capture(CaptureAction),
-    OpenPlanned(Box<Kernel>),
-    /// The list covers a narrow window, so there it opens on request.
-    ToggleList,
-    Go(Screen),
-    DismissFailure(usize),
-}
-
-impl Action {
-    /// Whether it is one of the stream of reports that only add to the list.
-    pub fn is_progress(&self) -> bool {
-        matches!(self, Self::Report(_, Report::Batch(_) | Report::Badges { .. }))
-    }
-
-    /// Whether it comes in such runs that Back should step over it.
-    pub fn is_minor(&self) -> bool {
-        matches!(
-            self,
-            Self::Filter(_)
-                | Self::StepKernel(_)
-                | Self::SelectPart(_)
-                | Self::Compared(_)
-                | Self::Host(_)
-                | Self::Capture(_)
-                | Self::ShowPanel(_)
-                | Self::Compare(CompareAction::Select(..))
-                | Self::Report(_, Report::Examined { .. })
-        )
-    }
 }
 
 #[derive(Default)]
@@ -210,82 +159,5 @@ impl State {
             Action::Go(screen) => self.screen = screen,
             Action::DismissFailure(index) => drop(self.failures.drain(index..=index)),
         }
-    }
-
-    fn show_file(&mut self, id: FileId) {
-        let Some(section) = self.listed.sections.iter().find(|section| section.file.id == id)
-        else {
-            return;
-        };
-        section.file.collapsed.set(false);
-        let kernel = section.kernels.first().copied().or(section.file.has_kernels().then_some(0));
-        (self.file, self.screen) = (Some(id), Screen::Inspect);
-        self.show_kernel(kernel.map(|kernel| KernelId { file: id, kernel }));
-    }
-
-    fn show_kernel(&mut self, id: Option<KernelId>) {
-        if self.kernel != id {
-            (self.kernel, self.part, self.projection) = (id, None, None);
-            self.file = id.map(|id| id.file).or(self.file);
-            self.load_metadata();
-        }
-    }
-
-    fn load_metadata(&mut self) {
-        self.metadata = None;
-        let Some((id, file)) = self
-            .kernel
-            .filter(|_| self.panel == Panel::Metadata)
-            .and_then(|id| Some((id, self.file(id.file)?.clone())))
-        else {
-            return;
-        };
-        match &*file.worker.borrow() {
-            Some(worker) => worker.ask(&Request::Metadata(id.kernel)),
-            None if file.origin != Origin::File => {
-                self.metadata = Some("This layout came with no raw metadata.".into())
-            }
-            None => {
-                self.metadata = Some(
-                    "This file is no longer being read. Open it again to see its metadata.".into(),
-                )
-            }
-        }
-    }
-
-    fn choose_target(&mut self, target: Option<String>) {
-        for file in &self.files {
-            let place =
-                target.as_ref().map(|target| file.catalog.borrow().targets.get_index_of(target));
-            if place != Some(None) {
-                file.target.set(place.flatten());
-            }
-        }
-        self.relist();
-        if let Some((shown, file)) = self
-            .kernel
-            .zip(self.file_in_view().cloned())
-            .filter(|(shown, _)| !self.listed.ids().any(|id| id == *shown))
-        {
-            let name = |id: KernelId| file.catalog.borrow().kernels[id.kernel].name;
-            let in_file = || self.listed.ids().filter(|id| id.file == file.id);
-            let next = in_file().find(|&id| name(id) == name(shown)).or_else(|| in_file().next());
-            self.show_kernel(next.or(self.kernel));
-        }
-        self.stay_in_list();
-    }
-
-    /// Moves to the first listed kernel if the one in view is no longer listed.
-    fn stay_in_list(&mut self) {
-        self.show_kernel(self.listed.step(self.kernel, 0).or(self.kernel));
-    }
-
-    fn relist(&mut self) {
-        self.listed = Listed::new(&self.files).into();
-        self.extend_list();
-    }
-
-    fn extend_list(&mut self) {
-        Rc::make_mut(&mut self.listed).catch_up(&self.filter, self.only, self.sort);
     }
 }

@@ -12,8 +12,9 @@ use crate::worker::protocol::Name;
 pub struct Search {
     /// In lower case, by the numbers that [`Name::words`] uses.
     words: Vec<String>,
-    /// The last filter, and for each name whether it matched. Later names extend it.
-    matched: RefCell<(String, Vec<bool>)>,
+    /// The filter at each keystroke so far, and for each name whether it matched. Typing narrows
+    /// the last answer, and erasing returns to an earlier one.
+    answers: RefCell<Vec<(String, Vec<bool>)>>,
     /// The number of each name, in the order of the alphabet.
     alphabetical: Vec<usize>,
 }
@@ -39,21 +40,31 @@ impl Search {
 
     /// For each name, whether every word of `filter` is in it, mangled or demangled, in any case.
     pub fn matching(&self, names: &[Rc<Name>], filter: &str) -> Ref<'_, [bool]> {
-        let is_known =
-            |(last, known): &(String, Vec<_>)| last == filter && known.len() == names.len();
-        if !is_known(&self.matched.borrow()) {
-            let (last, known) = &mut *self.matched.borrow_mut();
-            if last != filter {
-                (*last, *known) = (filter.into(), Vec::new());
-            }
-            let new = &names[known.len()..];
-            let start = known.len();
-            known.resize(names.len(), true);
-            for wanted in filter.to_lowercase().split_whitespace() {
-                self.narrow(new, wanted, &mut known[start..]);
-            }
+        let filter = filter.to_lowercase();
+        let is_known = |answers: &[(String, Vec<_>)]| {
+            answers
+                .last()
+                .is_some_and(|(last, known)| *last == filter && known.len() == names.len())
+        };
+        if !is_known(&self.answers.borrow()) {
+            self.answer(names, filter);
         }
-        Ref::map(self.matched.borrow(), |(_, known)| &known[..])
+        Ref::map(self.answers.borrow(), |answers| &answers[answers.len() - 1].1[..])
+    }
+
+    fn answer(&self, names: &[Rc<Name>], filter: String) {
+        let mut answers = self.answers.borrow_mut();
+        answers.retain(|(earlier, _)| filter.starts_with(earlier));
+        let same = answers.pop_if(|(earlier, _)| *earlier == filter);
+        let (earlier, mut matching) = same.or_else(|| answers.last().cloned()).unwrap_or_default();
+        let known = matching.len();
+        matching.resize(names.len(), true);
+        let mut earlier = earlier.split_whitespace();
+        for wanted in filter.split_whitespace() {
+            let start = if earlier.next() == Some(wanted) { known } else { 0 };
+            self.narrow(&names[start..], wanted, &mut matching[start..]);
+        }
+        answers.push((filter, matching));
     }
 
     fn narrow(&self, names: &[Rc<Name>], wanted: &str, matching: &mut [bool]) {
@@ -62,7 +73,7 @@ impl Search {
             *answers[word].get_or_insert_with(|| finder.find(self.words[word].as_bytes()).is_some())
         };
         for (name, matches) in names.iter().zip(matching) {
-            *matches = *matches && name.words.iter().any(&mut has_it);
+            *matches = *matches && name.distinct_words.iter().any(&mut has_it);
         }
     }
 

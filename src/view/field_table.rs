@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use kernarg_core::{GapKind, Layout, What};
 use kernarg_render::diagram::Diagram;
-use kernarg_render::plain::{count, hex};
+use kernarg_render::plain::{count, fit, hex};
 use kernarg_render::table::{self, TableRow};
 use yew::prelude::*;
 
@@ -96,7 +96,7 @@ fn table_row(diagram: &Diagram, row: &TableRow, is_selected: bool) -> Html {
             <td>{ hex(row.offset) }</td>
             <td>{ &row.size }</td>
             <td title={row.name.clone()}>{ swatch(label) }<b>{ &row.name }</b>{ row.axes }</td>
-            <td title={label.type_name.clone()}>{ &label.type_name }</td>
+            <td title={label.type_name.clone()}>{ fit(&label.type_name, 200) }</td>
             <td title={label.kind.clone()}>{ family }</td>
         </tr>
     }

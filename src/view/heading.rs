@@ -1,6 +1,6 @@
 //! A kernel's name, signature and figures.
 
-use kernarg_render::plain::{fit_middle, safe};
+use kernarg_render::plain::{fit, fit_middle, safe};
 use kernarg_render::{describe, openmp};
 use yew::prelude::*;
 
@@ -9,6 +9,8 @@ use crate::state::Subject;
 
 /// Past this many characters the signature starts folded to two lines.
 const LONG_SIGNATURE: usize = 200;
+/// More than two lines hold. A browser lays out what they hide too, and names reach 100 KB.
+const FOLDED_PIECE: usize = 600;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -20,7 +22,7 @@ pub struct Props {
 pub fn Heading(Props { subject, view_as }: &Props) -> Html {
     let is_open = use_state(|| false);
     let (name, layout) = (&subject.name, &subject.layout);
-    let (scope, own_name, template_arguments) = name.demangled.split();
+    let (scope, own_name, template_arguments) = name.split();
     let parameters = describe::parameters(&name.demangled, layout);
     let length = scope.len()
         + template_arguments.len()
@@ -29,10 +31,12 @@ pub fn Heading(Props { subject, view_as }: &Props) -> Html {
             .map(|(type_name, name)| type_name.len() + name.len() + 2)
             .sum::<usize>();
     let is_long = length > LONG_SIGNATURE;
+    let is_folded = is_long && !*is_open;
+    let piece = |text: &str| if is_folded { fit(text, FOLDED_PIECE) } else { safe(text).into() };
     let parameter = |(index, (type_name, name)): (usize, &(String, String))| {
         html! {
             <>
-                { if index > 0 { ", " } else { "" } }{ type_name }
+                { if index > 0 { ", " } else { "" } }{ piece(type_name) }
                 { if type_name.is_empty() || name.is_empty() { "" } else { " " } }
                 <b>{ if type_name.is_empty() && name.is_empty() { "?" } else { name } }</b>
             </>
@@ -57,9 +61,9 @@ pub fn Heading(Props { subject, view_as }: &Props) -> Html {
                 { view_as.clone() }
             </div>
             if length > 0 || name.demangled.params.is_some() {
-                <p class={classes!("signature", (is_long && !*is_open).then_some("folded"))}>
-                    if !scope.is_empty() { { text(scope) }<b>{ text(own_name) }</b> }
-                    { text(template_arguments) }
+                <p class={classes!("signature", is_folded.then_some("folded"))}>
+                    if !scope.is_empty() { { piece(scope) }<b>{ text(own_name) }</b> }
+                    { piece(template_arguments) }
                     if !parameters.is_empty() || name.demangled.params.is_some() {
                         { "(" }{ for parameters.iter().enumerate().map(parameter) }{ ")" }
                     }

@@ -8,7 +8,7 @@ use crate::state::Catalog;
 pub fn kernel_row(catalog: &Catalog, kernel: usize, shows_target: bool) -> Html {
     let (subject, badge) = (catalog.subject(kernel), catalog.badge(kernel));
     let layout = &subject.layout;
-    let (scope, name, template_arguments) = subject.name.demangled.split();
+    let (scope, name, template_arguments) = subject.name.split();
     let detail = match (template_arguments, scope) {
         ("", "") => count(layout.explicit_args().count(), "arg"),
         ("", scope) => fit(scope, 60),

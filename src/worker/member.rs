@@ -22,7 +22,7 @@ impl Member {
             pairs.iter().filter_map(pair).collect();
         let text = |path: &String| {
             let source = FileSource::new(files.get(path)?.clone());
-            limits::TEXT_SIZE.check(source.size()).ok()?;
+            limits::SIDE_FILE.check(source.size()).ok()?;
             Some(String::from_utf8_lossy(&source.read(0, source.size() as usize).ok()?).into())
         };
         let member = |(path, file): (String, File)| {

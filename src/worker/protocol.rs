@@ -85,8 +85,21 @@ pub struct Name {
     pub demangled: Demangled,
     /// The number of each word of the demangled name, and last that of the mangled name.
     pub words: Vec<usize>,
+    /// The same, each once.
+    pub distinct_words: Vec<usize>,
     /// Of the demangled name without its parameters. It is the same in every file.
     pub digest: u64,
+    /// The lengths of its scope and its own name, which take a pass over the whole name to find.
+    pub parts: [usize; 2],
+}
+
+impl Name {
+    /// As [`Demangled::split`].
+    pub fn split(&self) -> (&str, &str, &str) {
+        let (scope, rest) = self.demangled.name.split_at(self.parts[0]);
+        let (own, template_arguments) = rest.split_at(self.parts[1]);
+        (scope, own, template_arguments)
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

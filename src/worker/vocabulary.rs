@@ -22,8 +22,13 @@ impl Vocabulary {
                 self.0.insert_full(word.into()).0
             })
         };
-        let words = demangled.to_string().split(' ').chain([mangled]).map(number).collect();
+        let words: Vec<_> = demangled.to_string().split(' ').chain([mangled]).map(number).collect();
+        let mut distinct_words = words.clone();
+        distinct_words.sort_unstable();
+        distinct_words.dedup();
         let digest = FixedState::default().hash_one(&demangled.name);
-        Name { mangled: mangled.into(), demangled, words, digest }
+        let (scope, own, _) = demangled.split();
+        let parts = [scope.len(), own.len()];
+        Name { mangled: mangled.into(), demangled, words, distinct_words, digest, parts }
     }
 }

@@ -14,13 +14,17 @@ fn is_unsafe(c: char) -> bool {
 /// The text with each control or direction character spelled out, as in `\u{1b}`.
 pub fn safe(text: &str) -> Cow<'_, str> {
     // A fold is vectorised, and a library has a gigabyte of plain names.
-    let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
-    if is_plain || !text.contains(is_unsafe) {
+    let is_all_plain = text.bytes().fold(true, |plain, byte| plain & is_plain(byte));
+    if is_all_plain || !text.contains(is_unsafe) {
         return text.into();
     }
     text.chars()
         .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() })
         .collect()
+}
+
+fn is_plain(byte: u8) -> bool {
+    (b' '..=b'~').contains(&byte)
 }
 
 /// Columns that the text takes in a monospaced font.
@@ -39,7 +43,12 @@ pub fn fit_middle(text: &str, columns: usize) -> String {
 }
 
 fn cut(text: &str, columns: usize, tail_columns: usize) -> String {
-    let text = safe(text);
+    // Names reach 100 KB, so the middle of one that is plainly too wide is not looked at.
+    let start = text.get(..=columns).filter(|start| start.bytes().all(is_plain));
+    let end = text.char_indices().nth_back(tail_columns).map(|(at, _)| at);
+    let ends = start.zip(end.filter(|&end| end > columns));
+    let ends = ends.map(|(start, end)| [start, &text[end..]].concat());
+    let text = safe(ends.as_deref().unwrap_or(text));
     if width(&text) <= columns {
         return text.into_owned();
     }

@@ -8,7 +8,7 @@ mod table;
 
 use yew::prelude::*;
 
-use super::notices;
+use super::{Later, notices};
 use crate::state::{Action, Comparing, Origin, State};
 use change_list::ChangeList;
 use pair::Pair;
@@ -34,8 +34,10 @@ pub fn compare(state: &State, comparing: Comparing, act: &Callback<Action>) -> H
                     <p class="summary">{ "Comparing every kernel…" }</p>
                 </nav>
             }
-            <Pair {subjects} {pickers} {notices} link={state.link()} selected={comparing.selected}
-                {act} />
+            <Later>
+                <Pair {subjects} {pickers} {notices} link={state.link()}
+                    selected={comparing.selected} {act} />
+            </Later>
         </div>
     }
 }

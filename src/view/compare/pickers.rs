@@ -44,8 +44,7 @@ pub fn of_pane(state: &State, side: usize, pane: Pane, act: &Callback<CompareAct
     let Some(file) = state.file(pane.file) else { return Html::default() };
     let (catalog, letter) = (file.catalog.borrow(), LETTERS[side]);
     let subject = pane.kernel.map(|kernel| catalog.subject(kernel));
-    let name =
-        subject.as_ref().map_or("Choose a kernel", |subject| subject.name.demangled.split().1);
+    let name = subject.as_ref().map_or("Choose a kernel", |subject| subject.name.split().1);
     let name = fit_middle(name, 28);
     let face = html! { <span class="choice">{ &name }</span> };
 

@@ -1,0 +1,59 @@
+//! Everything that can happen to the state.
+
+use kernarg_core::Kernel;
+use kernarg_core::abi::Abi;
+
+use super::{CaptureAction, CompareAction, FileId, HostCode, KernelId, Only, Panel, Screen, Sort};
+use crate::worker::protocol::Report;
+
+pub enum Action {
+    Report(FileId, Report),
+    /// From the worker that lists changes.
+    Compared(Report),
+    StopReading(FileId),
+    Close(FileId),
+    ShowFile(FileId),
+    ToggleCollapsed(FileId),
+    /// For the file in view and each other that has it. `None` is all targets.
+    ChooseTarget(Option<String>),
+    Filter(String),
+    Only(Only),
+    Sort(Sort),
+    ShowKernel(KernelId),
+    StepKernel(isize),
+    SelectPart(Option<usize>),
+    /// `None` is the kernel's own version.
+    Project(Option<Abi>),
+    Compare(CompareAction),
+    ShowPanel(Panel),
+    Host(HostCode),
+    Capture(CaptureAction),
+    OpenPlanned(Box<Kernel>),
+    /// The list covers a narrow window, so there it opens on request.
+    ToggleList,
+    Go(Screen),
+    DismissFailure(usize),
+}
+
+impl Action {
+    /// Whether it is one of the stream of reports that only add to the list.
+    pub fn is_progress(&self) -> bool {
+        matches!(self, Self::Report(_, Report::Batch(_) | Report::Badges { .. }))
+    }
+
+    /// Whether it comes in such runs that Back should step over it.
+    pub fn is_minor(&self) -> bool {
+        matches!(
+            self,
+            Self::Filter(_)
+                | Self::StepKernel(_)
+                | Self::SelectPart(_)
+                | Self::Compared(_)
+                | Self::Host(_)
+                | Self::Capture(_)
+                | Self::ShowPanel(_)
+                | Self::Compare(CompareAction::Select(..))
+                | Self::Report(_, Report::Examined { .. })
+        )
+    }
+}

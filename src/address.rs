@@ -68,7 +68,7 @@ fn fragment() -> String {
 }
 
 /// The page's own address.
-fn base() -> String {
+pub fn base() -> String {
     let address = window().location().href().unwrap_or_default();
     address.split('#').next().unwrap_or_default().into()
 }

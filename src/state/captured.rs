@@ -169,6 +169,14 @@ impl State {
             let kernel = kernels.find(|&kernel| is_launched[catalog.kernels[kernel].name])?;
             Some(KernelId { file: file.id, kernel })
         })?;
+        if !self.listed.ids().any(|listed| listed == id) {
+            let file = self.file(id.file)?;
+            let own = file.catalog.borrow().target_of(id.kernel);
+            file.target.update(|chosen| chosen.map(|_| own));
+            file.collapsed.set(false);
+            (self.filter, self.only) = Default::default();
+            self.relist();
+        }
         self.screen = Screen::Inspect;
         self.show_kernel(Some(id));
         Some(())

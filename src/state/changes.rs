@@ -71,7 +71,7 @@ impl State {
             let batches = self.file(id)?.catalog.borrow().batches.clone();
             requests.extend(batches.into_iter().map(|batch| Request::Take { side, batch }));
         }
-        requests.push(Request::Compare { is_one_file, targets });
+        requests.push(Request::Compare { is_one_file, targets, base: crate::address::base() });
         self.change_search.as_mut()?.stage = match start().map(Rc::new) {
             Some(worker) => {
                 worker.ask_in_turn(requests);

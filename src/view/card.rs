@@ -10,7 +10,7 @@ pub fn card(layout: &Layout, selected: Option<usize>, loaded: Option<String>) ->
     let Some(part) = selected.and_then(|index| parts.get(index)) else {
         return html! {
             <section class="card idle" aria-label="Selected field" aria-live="polite">
-                <p>{ "Select a field or a gap to see what it holds and who fills it." }</p>
+                <p>{ "Select a field or a gap to see what it holds." }</p>
             </section>
         };
     };

@@ -32,7 +32,8 @@ pub fn host_panel(subject: &Subject, code: &HostCode, act: &Callback<Action>) ->
 
 fn outcome(subject: &Subject, held: Held, on_select: &Callback<Option<usize>>) -> Html {
     let layout = Rc::new(held.host.layout);
-    let selected = held.first_difference.and_then(|offset| part_at(&layout, offset));
+    let within = held.first_difference.filter(|&offset| offset < layout.extent());
+    let selected = within.and_then(|offset| part_at(&layout, offset));
     html! {
         <>
             if held.findings.is_empty() {

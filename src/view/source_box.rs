@@ -30,5 +30,5 @@ pub fn source_error(text: &str, error: &Error) -> Html {
 }
 
 pub fn language_picker(lang: Lang, on_choose: &Callback<Lang>) -> Html {
-    choice("language", "Language", &LANGUAGES, lang, on_choose)
+    choice("language", "C dialect", &LANGUAGES, lang, on_choose)
 }

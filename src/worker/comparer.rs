@@ -1,6 +1,7 @@
 //! Finds the kernels that differ between two catalogs, which for libraries takes seconds.
 
 use kernarg_core::diff::Item;
+use kernarg_core::link::Link;
 use kernarg_render::diff::{self, Report};
 use kernarg_render::plain::{fit, safe};
 
@@ -10,7 +11,7 @@ use crate::state::Catalog;
 /// The columns of a title or a message that the page shows.
 const MOST_COLUMNS: usize = 400;
 
-pub fn compare(catalogs: [&Catalog; 2], targets: Option<[usize; 2]>) -> Changes {
+pub fn compare(catalogs: [&Catalog; 2], targets: Option<[usize; 2]>, base: &str) -> Changes {
     let kernels: [Vec<_>; 2] = [0, 1]
         .map(|side| catalogs[side].kernels_for(targets.map(|targets| targets[side])).collect());
     let [old, new] = [0, 1].map(|side| items(catalogs[side], &kernels[side], targets.is_none()));
@@ -24,8 +25,14 @@ pub fn compare(catalogs: [&Catalog; 2], targets: Option<[usize; 2]>) -> Changes 
             message: fit(&entry.message, MOST_COLUMNS),
         }
     };
+    let url = |entry: &diff::Entry| {
+        let sides = change(entry).kernels.into_iter().zip(catalogs);
+        let sides = sides.filter_map(|(kernel, catalog)| Some(catalog.subject(kernel?).side()));
+        Link::of_sides(sides)?.url(base).ok()
+    };
     Changes {
         summary: report.summary(),
+        markdown: diff::report_markdown(&report, [&old, &new], url),
         topics: report.topics().iter().map(|own| topic(&report, own)).collect(),
         entries: report.entries.iter().map(change).collect(),
     }

@@ -22,6 +22,8 @@ pub enum Request {
     Compare {
         is_one_file: bool,
         targets: Option<[usize; 2]>,
+        /// The page's address, for links.
+        base: String,
     },
 }
 
@@ -132,6 +134,8 @@ impl Badge {
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub struct Changes {
     pub summary: String,
+    /// All of it, as a review comment.
+    pub markdown: String,
     pub topics: Vec<Topic>,
     pub entries: Vec<Change>,
 }

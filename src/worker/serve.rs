@@ -115,9 +115,9 @@ fn answer(request: Request, objects: Option<&RefCell<Objects>>, sides: &mut [Cat
             }
         }
         Request::Take { side, batch } => sides[side].add_kernels(&batch),
-        Request::Compare { is_one_file, targets } => {
+        Request::Compare { is_one_file, targets, base } => {
             let catalogs = [&sides[0], &sides[usize::from(!is_one_file)]];
-            send(&Report::Changes(compare(catalogs, targets)));
+            send(&Report::Changes(compare(catalogs, targets, &base)));
         }
     }
 }

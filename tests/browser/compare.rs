@@ -51,6 +51,14 @@ fn two_libraries(browser: Browser) {
     page.wait_for_text(".pane.a", "Not in A");
     page.paste(".changes input", "COM");
     eventually(|| page.text("button.change"), "comes");
+
+    let comment = page.copied_by("button.copy-report");
+    let line = |name| comment.lines().find(|line| line.contains(name)).expect(&comment);
+    assert!(["`leaves`", "`comes`"].map(line).iter().all(|line| line.contains("[layout](")));
+    let (_, link) = line("`grows`").split_once("[compare](").expect(&comment);
+    let fragment = link.strip_prefix(&format!("{}#", page.server.site_url())).expect(link);
+    page.open_afresh(fragment.trim_end_matches(')'));
+    eventually(|| page.each::<u32>("svg[data-kernel] [data-offset]", "+e.dataset.size"), [4, 8]);
 }
 
 fn two_targets_or_kernels(browser: Browser) {

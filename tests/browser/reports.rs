@@ -6,7 +6,7 @@ use kernarg_core::link::Link;
 use serde_json::json;
 
 use crate::harness::diagram::Diagram;
-use crate::harness::inputs::{GFX942, code_object, fixture, kernel};
+use crate::harness::inputs::{GFX90A, GFX942, bundle, code_object, fixture, kernel};
 use crate::harness::{Browser, Page, eventually};
 
 in_both_browsers!(dumps, logs, pasted_metadata, folders);
@@ -54,9 +54,11 @@ fn logs(browser: Browser) {
     let log = lines.map(|line| format!("{prefix} {line}\n")).concat();
     page.upload(&[page.file("hip.log", log.as_bytes())]);
     page.wait_for_text("[role=alert]", "second");
-    let library = code_object(GFX942, [kernel("first", 4), kernel("second", 4)]);
-    page.upload(&[page.file("library.co", &library)]);
+    let first = (GFX90A, code_object(GFX90A, [kernel("first", 4)]));
+    let both = (GFX942, code_object(GFX942, [kernel("first", 4), kernel("second", 4)]));
+    page.upload(&[page.file("library", &bundle(&[first, both]))]);
     page.wait_for_kernel("second");
+    page.wait_for_text(".kernel[aria-selected=true]", "second");
     page.wait_for_text(".values tbody td:last-child", "7");
 }
 

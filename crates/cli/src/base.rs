@@ -1,6 +1,11 @@
 //! The page that links open.
 
+use std::io::{self, IsTerminal};
+use std::sync::Once;
+
 use kernarg_core::link::{self, Link};
+
+use crate::output;
 
 #[derive(Clone, clap::Args)]
 pub struct Base {
@@ -11,9 +16,15 @@ pub struct Base {
 }
 
 const TRUNK_SERVE: &str = "http://127.0.0.1:8080/";
+const LOCAL_ONLY: &str = "links name the page that ./dev serve runs on this machine. \
+    For links that others can open, set KERNARG_URL to a copy that they can reach";
 
 impl Base {
     pub fn url(&self, link: &Link) -> Result<String, link::Error> {
+        static NOTE: Once = Once::new();
+        if self.base == TRUNK_SERVE && io::stderr().is_terminal() {
+            NOTE.call_once(|| output::note(LOCAL_ONLY, &[]));
+        }
         link.url(&self.base)
     }
 }

@@ -18,7 +18,7 @@ mod selection;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A library's kernels are millions of small allocations, freed on other threads.
 #[global_allocator]
@@ -31,11 +31,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     max_term_width = 80,
     after_help = "\
 Examples:
-  kernarg list librocrand.so
-  kernarg show librocrand.so -k generate_kernel --target gfx90a
-  kernarg diff old/librocrand.so new/librocrand.so
+  kernarg list libfoo.so
+  kernarg show libfoo.so -k scan --target gfx90a
+  kernarg diff old/libfoo.so new/libfoo.so
   kernarg check kernel.hsaco
-  kernarg run fill.co --grid 1024 --group 256 --arg out:4096:result.bin"
+  kernarg run hello.co --grid 4 --group 4 --arg i32:42"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -55,6 +55,8 @@ enum Command {
     Devices(commands::devices::Args),
     Run(commands::run::Args),
     Confirm(commands::confirm::Args),
+    Completions(commands::completions::Args),
+    Man(commands::man::Args),
 }
 
 fn main() -> ExitCode {
@@ -71,6 +73,8 @@ fn main() -> ExitCode {
         Command::Devices(args) => args.run().map(succeed),
         Command::Run(args) => args.run().map(succeed),
         Command::Confirm(args) => args.run(),
+        Command::Completions(args) => args.run(Cli::command()).map(succeed),
+        Command::Man(args) => args.run(Cli::command()).map(succeed),
     };
     outcome.unwrap_or_else(failure::Failure::report)
 }

@@ -5,12 +5,18 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use anstyle::{AnsiColor, Style};
 use kernarg_render::plain;
 
+use crate::failure::Failure;
 use crate::progress;
 
 /// Standard output, for text with no colour in it.
 pub fn stdout() -> BufWriter<Stdout> {
     let lock = io::stdout().lock();
     BufWriter::with_capacity(64 << 10, Stdout { is_terminal: lock.is_terminal(), lock })
+}
+
+pub fn print(result: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let mut out = stdout();
+    out.write_all(result.as_ref()).and_then(|()| out.flush()).map_err(Failure::Output)
 }
 
 /// On a terminal, results take the place of the progress bar.

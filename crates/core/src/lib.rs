@@ -1,4 +1,4 @@
-//! Finds AMDGPU code objects in a file and accounts for every byte of each kernel's kernarg segment.
+//! Finds the AMDGPU kernels in a file, and accounts for every byte of their kernarg segments.
 //!
 //! The crate needs only `alloc` and does no I/O: it reads ranges through a [`Source`].
 //!
@@ -24,8 +24,8 @@
 //! assert_eq!((padding.offset, padding.size, padding.kind.name()), (1, 7, "padding"));
 //! ```
 //!
-//! The `serde` feature derives `Serialize` and `Deserialize` for the model, to pass it between threads
-//! or workers of one build. That encoding is not stable.
+//! The `serde` feature derives `Serialize` and `Deserialize` for the model, to pass it between
+//! threads or workers of one build. That encoding is not stable.
 #![no_std]
 
 extern crate alloc;

@@ -20,6 +20,17 @@ pub fn side_files(hsaco: &str) -> Vec<String> {
     ["ttgir", "ttir", "json"].iter().map(|extension| format!("{stem}.{extension}")).collect()
 }
 
+/// Whether the arguments from `offset` on look like the appended pointers.
+pub(crate) fn may_be_scratch(kernel: &Kernel, offset: u32) -> bool {
+    let rest: Vec<_> = kernel.layout.explicit_args().filter(|arg| arg.offset >= offset).collect();
+    let is_like = |arg: &&Arg| {
+        arg.kind == ValueKind::GlobalBuffer
+            && arg.type_name.is_none()
+            && arg.name.as_deref().is_none_or(|name| SCRATCH.contains(&name))
+    };
+    (1..=SCRATCH.len()).contains(&rest.len()) && rest.iter().all(is_like)
+}
+
 /// Names the arguments that have none. Files that do not fit the kernel change nothing.
 pub fn label(kernel: &mut Kernel, texts: &[impl AsRef<str>]) {
     let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();

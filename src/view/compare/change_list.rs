@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use crate::browser;
 use crate::state::{CompareAction, FileRef};
+use crate::view::controls::CopyButton;
 use crate::view::icon::{self, icon};
 use crate::worker::protocol::{Change, Changes};
 
@@ -40,6 +41,8 @@ pub fn ChangeList(Props { changes, files, chosen, act }: &Props) -> Html {
     html! {
         <nav class="kernel-list changes" aria-label="Changes">
             <p class="summary">{ &changes.summary }</p>
+            <CopyButton class="button copy-report" name="Copy the report as Markdown" shows_name=true
+                text={let changes = changes.clone(); move |()| Ok(changes.markdown.clone())} />
             if !changes.topics.is_empty() {
                 <label class="search">
                     { icon(icon::SEARCH) }

@@ -120,11 +120,16 @@ impl Page {
 
     #[track_caller]
     pub fn click_nth(&self, css: &str, index: usize) {
-        let element = poll(|| {
+        poll(|| {
             let all = self.finish(self.session.client.find_all(Locator::Css(css)));
-            all.into_iter().nth(index).ok_or_else(|| format!("{css} has no match {index}"))
-        });
-        self.finish(element.click());
+            let element = all.get(index).ok_or_else(|| format!("{css} has no match {index}"))?;
+            match self.session.runtime.block_on(element.click()) {
+                // A diagram is drawn again when the worker has examined its kernel.
+                Err(error) if error.is_stale_element_reference() => Err(error.to_string()),
+                outcome => Ok(outcome),
+            }
+        })
+        .unwrap();
     }
 
     /// Picks the first option of a `select` whose text contains `label`.

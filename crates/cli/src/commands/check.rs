@@ -8,6 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use kernarg_core::check::{self, Code, Finding, Severity};
 use kernarg_render::findings::{self, Place, Report};
 
+use super::ReportFormat as Format;
 use crate::declarations::Lang;
 use crate::failure::Failure;
 use crate::host::{Holding, Host};
@@ -27,9 +28,9 @@ use crate::selection::Selection;
 Examples:
   kernarg check kernel.hsaco
   kernarg check kernel.hsaco --host 'void scale(float *out, int n)'
-  kernarg check kernel.hsaco --host @launcher_args.h
+  kernarg check kernel.hsaco --host @launcher.h
   kernarg check build/*.so --deny warnings --allow over-budget
-  kernarg check librocrand.so --target gfx90a --notes")]
+  kernarg check libfoo.so --target gfx90a --notes")]
 pub struct Args {
     #[arg(required = true, value_name = "INPUT", help = super::INPUT_HELP)]
     inputs: Vec<PathBuf>,
@@ -67,17 +68,6 @@ pub struct Args {
 enum Deny {
     #[value(alias = "warning")]
     Warnings,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    /// Findings with their repeats grouped, worst first
-    #[default]
-    Text,
-    /// Every finding of every kernel, notes included, for scripts
-    Json,
-    /// A review comment
-    Markdown,
 }
 
 fn code_parser() -> impl TypedValueParser<Value = Code> {

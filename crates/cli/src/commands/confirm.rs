@@ -27,7 +27,7 @@ use crate::selection::Selection;
 #[command(after_help = "\
 Examples:
   kernarg confirm kernel.hsaco
-  kernarg confirm librocrand.so -k generate_kernel --format json")]
+  kernarg confirm libfoo.so -k scan --format json")]
 pub struct Args {
     /// A code object, or a bundle, library or program that holds one; - for stdin
     input: PathBuf,

@@ -29,7 +29,7 @@ use crate::{launch, logged, output, read};
 Examples:
   kernarg decode saxpy.co --dump segment.bin
   kernarg decode saxpy.co --dump rocgdb.txt --grid 1000 --group 256
-  kernarg decode app --dump hip.log
+  kernarg decode foo.whl --dump hip.log
   xxd segment.bin | kernarg decode saxpy.co --dump - --format json")]
 pub struct Args {
     #[arg(help = super::INPUT_HELP)]

@@ -1,7 +1,5 @@
 //! `kernarg devices`.
 
-use std::io::Write;
-
 use kernarg_hsa::{Device, Error, Runtime};
 use kernarg_render::plain;
 
@@ -13,6 +11,9 @@ use crate::output;
 /// The columns are the number that `run --device` takes, the target, the product name, and what
 /// the GPU has.
 #[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  kernarg devices")]
 pub struct Args {}
 
 impl Args {
@@ -21,9 +22,7 @@ impl Args {
         if devices.is_empty() {
             return Err(Error::NoDevice { index: 0, count: 0 }.into());
         }
-        let lines: String = devices.iter().enumerate().map(line).collect();
-        let mut out = output::stdout();
-        out.write_all(lines.as_bytes()).and_then(|()| out.flush()).map_err(Failure::Output)
+        output::print(devices.iter().enumerate().map(line).collect::<String>())
     }
 }
 

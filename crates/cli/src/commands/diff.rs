@@ -8,6 +8,7 @@ use kernarg_core::diff::Class;
 use kernarg_core::link::Link;
 use kernarg_render::diff::{self, Entry, Report};
 
+use super::ReportFormat as Format;
 use crate::base::Base;
 use crate::compared::{Compared, Unlike};
 use crate::failure::Failure;
@@ -45,7 +46,7 @@ pub struct Args {
     all: bool,
 
     /// What to print
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 
     #[command(flatten)]
@@ -56,17 +57,6 @@ pub struct Args {
 
     #[command(flatten)]
     unlike: Unlike,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    /// Changes grouped by kind, worst first
-    #[default]
-    Text,
-    /// Every change, for scripts
-    Json,
-    /// A review comment, with links to the page
-    Markdown,
 }
 
 impl Args {
@@ -114,9 +104,6 @@ impl Args {
 
     /// `None` for a kernel too large for a link; the comment is complete without it.
     fn url(&self, compared: &Compared, entry: &Entry) -> Option<String> {
-        let mut sides = compared.sides_of(entry);
-        let mut link = Link::new(sides.next()?);
-        link.second = sides.next();
-        self.base.url(&link).ok()
+        self.base.url(&Link::of_sides(compared.sides_of(entry))?).ok()
     }
 }

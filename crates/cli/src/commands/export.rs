@@ -17,9 +17,7 @@ use crate::read::{self, Detail, Entry};
 use crate::selection::Selection;
 
 pub fn svg(input: &Input, selection: &Selection) -> Result<(), Failure> {
-    let picture = export::of_kernel(Format::Svg, &read::one_kernel(input, selection)?, None);
-    let mut out = output::stdout();
-    out.write_all(picture.as_bytes()).and_then(|()| out.flush()).map_err(Failure::Output)
+    output::print(export::of_kernel(Format::Svg, &read::one_kernel(input, selection)?, None))
 }
 
 pub fn markdown(input: &Input, selection: &Selection, base: &Base) -> Result<(), Failure> {

@@ -1,9 +1,7 @@
 //! `kernarg link`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use kernarg_core::Layout;
 use kernarg_core::link::{Link, Selected, Side};
 use kernarg_render::describe;
 
@@ -24,9 +22,9 @@ const MOST_FIELDS_LISTED: usize = 40;
 #[command(after_help = "\
 Examples:
   kernarg link kernel.hsaco --field hostcall_buffer
-  kernarg link old.so new.so -k generate_kernel --target gfx90a
+  kernarg link old/libfoo.so new/libfoo.so -k scan --target gfx90a
   kernarg link kernel.hsaco --as v4 --compare
-  kernarg link lib.so -k scan --target gfx90a --new-target gfx942")]
+  kernarg link libfoo.so -k scan --target gfx90a --new-target gfx942")]
 pub struct Args {
     #[arg(help = super::INPUT_HELP)]
     input: PathBuf,
@@ -97,8 +95,7 @@ impl Args {
                 Some(select(&link, field).ok_or_else(|| no_field(&input, &link, field))?);
         }
         let url = self.base.url(&link).map_err(|error| input.failure(error))?;
-        let mut out = output::stdout();
-        writeln!(out, "{url}").and_then(|()| out.flush()).map_err(Failure::Output)
+        output::print(url + "\n")
     }
 
     fn read(&self, input: &Input) -> Result<Link, Failure> {
@@ -145,24 +142,8 @@ impl Args {
 fn select(link: &Link, field: &str) -> Option<Selected> {
     let sides: Vec<_> = link.sides().collect();
     sides.iter().enumerate().rev().find_map(|(side, Side { kernel, .. })| {
-        Some(Selected { side, part: find_part(&kernel.layout, field)? })
+        Some(Selected { side, part: super::field::find_part(&kernel.layout, field)? })
     })
-}
-
-fn find_part(layout: &Layout, field: &str) -> Option<usize> {
-    let parts = layout.parts();
-    let offset = match field.to_ascii_lowercase().strip_prefix("0x") {
-        Some(digits) => u32::from_str_radix(digits, 16).ok(),
-        None => field.parse().ok(),
-    };
-    if let Some(offset) = offset {
-        return parts.iter().position(|part| (part.offset..part.end()).contains(&offset));
-    }
-    let labels = describe::labels(layout, &parts);
-    let by_name = |name: &str| labels.iter().position(|label| label.name == name);
-    by_name(field)
-        .or_else(|| by_name(field.strip_prefix("hidden_")?))
-        .or_else(|| labels.iter().position(|label| label.short_name == field))
 }
 
 fn no_field(input: &Input, link: &Link, field: &str) -> Failure {

@@ -1,6 +1,5 @@
 //! `kernarg pack`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use kernarg_core::Kernel;
@@ -50,9 +49,7 @@ impl Args {
         plan.warn_of_partial_groups(&kernel);
         note_zeros(&kernel, &plan);
         if self.output == Path::new("-") {
-            let mut out = output::stdout();
-            let written = out.write_all(&plan.packed.bytes).and_then(|()| out.flush());
-            return written.map_err(Failure::Output);
+            return output::print(plan.packed.bytes);
         }
         outputs::write_all(&[(&Output::check(&self.output)?, plan.packed.bytes)])
     }

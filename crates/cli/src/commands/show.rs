@@ -25,10 +25,10 @@ use crate::selection::Selection;
 #[command(after_help = "\
 Examples:
   kernarg show kernel.hsaco
-  kernarg show librocrand.so -k generate_kernel --target gfx90a
-  kernarg show librocrand.so --format json > layouts.json
+  kernarg show libfoo.so -k scan --target gfx90a
+  kernarg show libfoo.so --format json > layouts.json
   kernarg show kernel.hsaco --format c > kernarg.h
-  hipcc -S --cuda-device-only -o - saxpy.hip | kernarg show -")]
+  llvm-readelf --notes kernel.hsaco | kernarg show -")]
 pub struct Args {
     #[arg(help = super::INPUT_HELP)]
     input: PathBuf,

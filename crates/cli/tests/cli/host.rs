@@ -158,3 +158,18 @@ fn an_export_is_read_back_from_a_file() {
     std::fs::write(&path, run(&["show", "padded.co", "--format", "c"]).ok().stdout).unwrap();
     assert_eq!(held("padded.co", &format!("@{}", path.display())), "");
 }
+
+#[test]
+fn missing_pointers_at_the_end_may_be_tritons() {
+    let says_triton = |kinds: &[&str]| {
+        let arg = |(kind, at)| format!("{{.offset: {}, .size: 8, .value_kind: {kind}}}", 8 * at);
+        let args: Vec<_> = kinds.iter().zip(0..).map(arg).collect();
+        let code = module("gfx942", &kernel("k", 8 * kinds.len() as u32, &args.join(",")));
+        let run = pipe(&["check", "-", "--host", "struct A { void *out; };"], code);
+        assert_eq!(run.code, 1, "{}", run.stderr);
+        run.stdout.contains("Triton")
+    };
+    assert!(says_triton(&["global_buffer"; 2]) && says_triton(&["global_buffer"; 3]));
+    assert!(!says_triton(&["global_buffer"; 4]));
+    assert!(!says_triton(&["global_buffer", "global_buffer", "by_value"]));
+}

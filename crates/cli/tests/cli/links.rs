@@ -146,3 +146,20 @@ fn a_kernel_is_compared_with_its_projection() {
     assert_eq!(from, [None, Some(5)]);
     run(&["link", "mixed-v5.co", "--as", "v5", "--compare"]).refuses(&["--as v4"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_is_told_that_the_default_base_is_local() {
+    let said = |base: &str| {
+        let (mut screen, stderr) = crate::support::terminal();
+        let mut link = crate::support::command(&["link", "padded.co"]);
+        assert!(link.env("KERNARG_URL", base).stderr(stderr).output().unwrap().status.success());
+        drop(link);
+        let mut text = String::new();
+        // A terminal ends with an error.
+        let _ = std::io::Read::read_to_string(&mut screen, &mut text);
+        text
+    };
+    assert!(said("").contains("set KERNARG_URL"));
+    assert_eq!(said("https://example.com/"), "");
+}

@@ -72,3 +72,17 @@ fn no_match_says_what_there_is() {
     list(&["--object", "3"]).refuses(&["no code object 3", "the last is 2"]);
     list(&["--object", "1", "--target", "gfx90a"]).refuses(&["is for gfx900, not gfx90a"]);
 }
+
+/// The ABI has hostcall 24 bytes into the v4 block and 80 into the v5 one, after 8 of arguments.
+#[test]
+fn list_gives_a_fields_offset_and_short_names() {
+    let at = |file: &str, field| run(&["list", file, "--field", field]).ok();
+    assert!(at("hostcall-v4.o", "hostcall_buffer").stdout.contains(" at 32 "));
+    assert!(at("hostcall-v5.o", "hidden_hostcall_buffer").stdout.contains(" at 88 "));
+    assert!(at("padded.co", "n").stdout.contains(" at 16 "));
+    let omitted = at("group-size-v5.co", "hostcall_buffer");
+    assert!(omitted.stdout.contains(" at - ") && omitted.stderr.contains("no kernel here lists"));
+
+    let short = picked(&["--short", "--target", "gfx900"]);
+    assert_eq!(short, ["1 scale", "1 scale", "1 blas::axpy<…>"]);
+}

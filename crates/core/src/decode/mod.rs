@@ -1,4 +1,4 @@
-//! Captured bytes of a segment, as the values of its fields. `docs/decode.md` describes it.
+//! Captured bytes of a segment, as the values of its fields. `docs/debugging.md` describes it.
 
 mod block;
 mod capture;

@@ -1,4 +1,4 @@
-//! The launches in a log that HIP writes under `AMD_LOG_LEVEL=4`. `docs/hip-logs.md` describes it.
+//! The launches in a log that HIP writes under `AMD_LOG_LEVEL=4`. `docs/debugging.md` describes it.
 //!
 //! ```
 //! let text = "Arg0:   = val:7\nShaderName : fill\n";

@@ -42,8 +42,8 @@ impl Difference {
         let place =
             if bytes == kernel.bytes { "there".into() } else { format!("at {}", span(&bytes)) };
         let account = format!(
-            "The kernel reads {} from {}, but the host puts nothing {place}. \
-             The kernel will read bytes that nobody set.",
+            "The kernel expects {} at {}, but the host puts nothing {place}, \
+             so it gets whatever the memory held.",
             called(kernel),
             span(&kernel.bytes),
         );

@@ -73,6 +73,12 @@ impl HostCode {
             false => by_argument::first_difference(&declared, layout),
         };
         let first_difference = difference.as_ref().map(|difference| difference.bytes.start);
+        let is_scratch =
+            |first| first >= declared.size && crate::triton::may_be_scratch(kernel, first);
+        let difference = match first_difference.is_some_and(is_scratch) {
+            true => difference.map(|it| it.adding(TRITON_APPENDS)),
+            false => difference,
+        };
         let mut findings: Vec<_> = difference.map(|it| it.finding()).into_iter().collect();
         let agrees_to_its_end = first_difference.is_none_or(|first| first >= declared.size);
         if is_struct && agrees_to_its_end && declared.size < layout.size() {
@@ -89,6 +95,9 @@ impl HostCode {
         last.ok_or_else(|| Error::new(NOTHING, 0..0))
     }
 }
+
+const TRITON_APPENDS: &str =
+    "If this is a Triton kernel, its compiler appends up to two scratch pointers like this one.";
 
 fn bodiless_struct(text: &str) -> Option<Declaration> {
     let mut words = text.trim_end().strip_suffix(';')?.split_whitespace().rev();

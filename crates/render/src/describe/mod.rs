@@ -17,6 +17,12 @@ pub use label::{Label, arg_labels, labels};
 pub(crate) const EMPTY: &str = "The segment is empty: this kernel receives no bytes.";
 pub(crate) const TYPES_DERIVED: &str = "Types are derived from the mangled name.";
 
+/// The name that the instances of a template share, as `scope::name<…>`.
+pub fn family(name: &Demangled) -> String {
+    let (scope, own, arguments) = name.split();
+    format!("{scope}{own}{}", if arguments.is_empty() { "" } else { "<…>" })
+}
+
 /// The explicit parameters as (type, name), either of which may be empty. Where the mangled
 /// signature does not pair with the arguments, its types are given alone.
 pub fn parameters(name: &Demangled, layout: &Layout) -> Vec<(String, String)> {

@@ -80,9 +80,7 @@ impl<'a> Topic<'a> {
     /// Its kernels with the instances of a template as one, `name<…>`, and their entries.
     pub fn families(&self) -> Vec<(String, Vec<&'a Entry>)> {
         let family = |entry: &Entry| {
-            let name = Demangled { name: entry.kernel.clone(), params: None };
-            let (scope, own, arguments) = name.split();
-            format!("{scope}{own}{}", if arguments.is_empty() { "" } else { "<…>" })
+            crate::describe::family(&Demangled { name: entry.kernel.clone(), params: None })
         };
         let kernels = self.entries.iter().copied().filter(|entry| !entry.is_whole_target);
         let named = |entries: Vec<&'a Entry>| match entries[..] {

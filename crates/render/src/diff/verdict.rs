@@ -1,7 +1,7 @@
 //! What a comparison means for a launcher, in a headline and a sentence.
 
 use kernarg_core::Layout;
-use kernarg_core::abi::{Hidden, Role};
+use kernarg_core::abi::{Abi, Hidden, Role};
 use kernarg_core::diff::{Class, Comparison};
 
 use super::sides::{Change, Sides, names};
@@ -93,7 +93,14 @@ fn implicit(sides: &Sides) -> Option<(&'static str, String)> {
     let (what, need) = (added.map(|names| ("new implicit fields", format!("must fill {names}"))))
         .or(changed.map(|names| ("different implicit fields", format!("must resize {names}"))))
         .or(removed.map(|names| ("fewer implicit fields", format!("need not fill {names}"))))?;
-    Some((what, format!("A launcher for the new kernel {need}{size}.")))
+    let group_size = |layout: &Layout| (layout.abi(), layout.find(Hidden::GroupSizeX).is_some());
+    let why = match sides.both(group_size) {
+        [(Abi::V4, false), (Abi::V5, true)] => {
+            " From v5 on, code reads its group size there, not in the dispatch packet."
+        }
+        _ => "",
+    };
+    Some((what, format!("A launcher for the new kernel {need}{size}.{why}")))
 }
 
 /// A wrong hostcall pointer hangs or faults, so it is the example where there is one.

@@ -39,7 +39,7 @@ struct FieldJson<'a> {
     members: Vec<Self>,
 }
 
-/// `docs/decode.md` describes the keys.
+/// `docs/json.md` describes the keys.
 pub fn write_json(out: &mut impl Write, side: &Side, decoded: &Decoded) -> io::Result<()> {
     let (kernel, target) = (&side.kernel, side.target.as_deref());
     let fields = kernel.layout.args.iter().zip(&decoded.fields);

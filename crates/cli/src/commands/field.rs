@@ -1,0 +1,21 @@
+//! What `--field` names.
+
+use kernarg_core::Layout;
+use kernarg_render::describe;
+
+/// Its place in [`Layout::parts`]. `field` is a name, or the offset of a byte.
+pub fn find_part(layout: &Layout, field: &str) -> Option<usize> {
+    let parts = layout.parts();
+    let offset = match field.to_ascii_lowercase().strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None => field.parse().ok(),
+    };
+    if let Some(offset) = offset {
+        return parts.iter().position(|part| (part.offset..part.end()).contains(&offset));
+    }
+    let labels = describe::labels(layout, &parts);
+    let by_name = |name: &str| labels.iter().position(|label| label.name == name);
+    by_name(field)
+        .or_else(|| by_name(field.strip_prefix("hidden_")?))
+        .or_else(|| labels.iter().position(|label| label.short_name == field))
+}

@@ -8,3 +8,10 @@ dependencies:
   - biome=2.4.10
   - nodejs=26.10.0
   - python=3.14.8
+  - actionlint=1.7.12
+  - cargo-deny=0.19.0
+  - cargo-machete=0.9.1
+  - jq=1.8.2
+  - groff=1.23.0
+  - zsh=5.9
+  - fish=4.6.0

@@ -5,6 +5,18 @@ use crate::harness::{Browser, NARROW, Page, WIDE};
 
 in_both_browsers!(start, inspect, compare, reference, error);
 
+/// `./dev pictures` keeps this one for the README.
+#[test]
+fn readme() {
+    let page = Page::open(Browser::Chromium);
+    page.set_theme("light");
+    page.upload(&[sample("rms_norm.v5.co")]);
+    page.wait_for_text(".footnote.loads", "loads");
+    page.click("svg[data-kernel] [data-kind=hidden_hostcall_buffer]");
+    page.wait_for_text(".card", "136");
+    page.screenshot("page");
+}
+
 fn review(browser: Browser, view: &str, reach: impl Fn(&Page)) {
     let mut faults = Vec::new();
     for width in [WIDE, NARROW] {

@@ -26,6 +26,7 @@ mod compare;
 mod corpus;
 mod files;
 mod harness;
+mod hosting;
 mod launch;
 mod layouts;
 mod links;

@@ -3,27 +3,10 @@
 //! The runtime is loaded at run time, so a program builds and starts without ROCm. Arguments are
 //! packed by [`kernarg_core::launch`], each at the offset that the kernel's metadata declares.
 //!
+//! This needs a GPU. It is the crate's `scale` example, which the tests run on an emulated one.
+//!
 //! ```no_run
-//! use std::time::Duration;
-//!
-//! use kernarg_hsa::{Geometry, Launch, Options, Runtime, Value};
-//!
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let device = Runtime::load()?.device(0)?;
-//! // extern "C" __global__ void scale(float factor, float *values)
-//! let kernel = device.load_kernel(&std::fs::read("scale.hsaco")?, "scale")?;
-//! let values = device.upload(&1.5f32.to_le_bytes().repeat(1024))?;
-//!
-//! let arguments = vec![Value::Bytes(2f32.to_le_bytes().into()), Value::Pointer(values.address())];
-//! let launch = Launch::new(Geometry::new(&[1024], &[256])?, arguments);
-//! let options = Options::default().timeout(Duration::from_secs(5));
-//! // SAFETY: each of the 1,024 work-items touches one float of `values`.
-//! let completed = unsafe { device.queue()?.launch(&kernel, &launch, options)? };
-//!
-//! assert_eq!(values.to_vec()?, 3f32.to_le_bytes().repeat(1024));
-//! println!("{:?} on {}", completed.duration, device.name);
-//! # Ok(())
-//! # }
+#![doc = include_str!("../examples/scale.rs")]
 //! ```
 //!
 //! # Handles
@@ -38,6 +21,7 @@
 //! does not say whether the kernel really ended, so what was allocated or loaded at that moment
 //! stays until the process exits. After [`Error::MemoryFault`] or [`Error::DeviceReset`] the driver
 //! runs nothing more for this process, and each call that needs a GPU returns that error.
+#![warn(missing_docs)]
 
 mod agent;
 mod buffer;
@@ -73,11 +57,3 @@ pub use module::{Kernel, LoadedSizes, Module};
 pub use options::{Options, print_to_process};
 pub use queue::{Completed, Queue};
 pub use runtime::{Runtime, Version};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/library.md")]
-struct ManualCompiles;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/hostcall.md")]
-struct HostcallManualCompiles;

@@ -1,6 +1,7 @@
 //! The library, through AMD's own runtime. Each test runs again in a child process for each device.
 #![cfg(target_os = "linux")]
 
+mod examples;
 mod faults;
 mod hostcall;
 mod leaks;

@@ -22,6 +22,7 @@ mod limits;
 mod link_corpus;
 mod links;
 mod loads;
+mod manual;
 mod pack;
 mod pasted;
 mod places;

@@ -28,15 +28,15 @@ fn without_comment(line: &str) -> &str {
     line.split("  #").next().unwrap().trim()
 }
 
-/// `…` on a line of its own stands for any lines, and at the end of a line for the rest of it.
+/// `…` on a line of its own stands for any lines, and within a line for any text.
 fn matches(shown: &[&str], printed: &[&str]) -> bool {
     match (shown, printed) {
         ([], printed) => printed.is_empty(),
         (["…", rest @ ..], _) => (0..=printed.len()).any(|skip| matches(rest, &printed[skip..])),
         (_, []) => false,
         ([line, rest @ ..], [first, others @ ..]) => {
-            let is_same = match line.strip_suffix('…') {
-                Some(start) => first.starts_with(start),
+            let is_same = match line.split_once('…') {
+                Some((start, end)) => first.starts_with(start) && first.ends_with(end),
                 None => *line == first.trim_end(),
             };
             is_same && matches(rest, others)

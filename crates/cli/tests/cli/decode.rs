@@ -113,3 +113,11 @@ fn a_link_holds_values_only_when_asked() {
     let svg = decode(V5, packed(V5), &["--format", "svg"]).ok().stdout;
     assert!(svg.contains(">0x7f0000001000<"));
 }
+
+/// As an IEEE float, the bits of 1,000,000 are 1.401298e-39.
+#[test]
+fn a_narrow_cell_never_cuts_off_an_exponent() {
+    let dump = [&[0; 8][..], &1_000_000u32.to_le_bytes()].concat();
+    let svg = decode("group-size-v4.co", dump, &["--raw", "--format", "svg"]).ok().stdout;
+    assert!(svg.contains(">1000000 or …<"), "{svg}");
+}

@@ -7,7 +7,7 @@ use kernarg_core::{GapKind, Part, What};
 use super::{ALARM, BOLD, COLUMNS, DIM, style_of};
 use crate::diagram::Diagram;
 use crate::members::{self, Inner};
-use crate::plain::{fit, fit_middle, hex, line_end, width};
+use crate::plain::{fit_middle, hex, line_end, width};
 use crate::{describe, values};
 
 const TITLES: [&str; 7] = ["Offset", "Hex", "Size", "Name", "Type", "Kind", "SGPRs"];
@@ -138,7 +138,8 @@ fn set(line: &Line, widths: &[usize; TITLES.len()]) -> String {
     }
     let cell = |column: usize| {
         let words = fit_middle(&line[column], widths[column]);
-        let words = if column == KIND { fit(&line[column], widths[column]) } else { words };
+        let words =
+            if column == KIND { crate::values::fit(&line[column], widths[column]) } else { words };
         let blank = " ".repeat(widths[column].saturating_sub(width(&words)));
         if column < NAME { blank + &words } else { words + &blank }
     };

@@ -43,3 +43,11 @@ pub fn remarks(decoded: &Decoded) -> Vec<String> {
         .then(|| "* marks a value derived from the packet: the log does not show it.".into());
     [address, untyped, derived, unknown].into_iter().flatten().collect()
 }
+
+/// Leaves out whole readings where it can: a float cut before its exponent is another number.
+pub(crate) fn fit(value: &str, columns: usize) -> String {
+    let fewer = value.rmatch_indices(" or ").map(|(at, _)| format!("{} or …", &value[..at]));
+    let mut forms = [value.to_owned()].into_iter().chain(fewer);
+    let whole = forms.find(|form| crate::plain::width(form) <= columns);
+    crate::plain::fit(whole.as_deref().unwrap_or(value), columns)
+}

@@ -41,8 +41,8 @@ impl Stage {
 }
 
 fn bash(home: &Path, script: &str) -> String {
-    let path =
-        format!("{}/bin:{}:{}/bin", home.display(), env::var("PATH").unwrap(), rocm().display());
+    let (own, llvm) = (home.join("bin"), rocm().join("bin"));
+    let path = format!("{}:{}:{}", own.display(), llvm.display(), env::var("PATH").unwrap());
     let mut shell = Command::new("bash");
     shell.args(["-euo", "pipefail", "-c", &format!("exec 2>&1\n{script}")]).current_dir(home);
     shell.env("HOME", home).env("PATH", path).env("REPOSITORY", repository());

@@ -2,7 +2,6 @@
 # Makes the release archive from the release builds, and prints its path. `./dev package` calls this.
 # usage: package.sh TARGET_FOLDER
 set -euo pipefail
-shopt -s nullglob
 
 kernarg=$1/release/kernarg out=$1/package
 name=$("$kernarg" --version | tr ' ' -)-$(rustc --print host-tuple)

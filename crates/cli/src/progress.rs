@@ -37,7 +37,7 @@ impl Progress {
         };
         let bar = ProgressBar::with_draw_target(size, ProgressDrawTarget::hidden())
             .with_style(ProgressStyle::with_template(template).ok()?.progress_chars("=> "))
-            .with_prefix(plain::fit(&plain::safe(name.rsplit('/').next().unwrap_or(name)), 24));
+            .with_prefix(plain::fit(name.rsplit('/').next().unwrap_or(name), 24));
         *current() = Some(bar.clone());
         let (keeps_ticking, ended) = mpsc::channel();
         thread::spawn(move || {

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::descriptor::USER_SGPRS;
 use crate::metadata::msgpack::parse_integer;
 use crate::metadata::yaml::Document;
-use crate::{Cause, Descriptor, Foreign, Listed, target};
+use crate::{Cause, Descriptor, Foreign, Kernel, Listed, target};
 
 const METADATA: &str = ".amdgpu_metadata";
 const METADATA_V2: &str = ".amd_amdgpu_hsa_metadata";
@@ -78,7 +78,7 @@ pub(crate) fn read_modules(text: &str) -> Vec<Module> {
                     .by_ref()
                     .map(|(line, _)| line)
                     .take_while(|line| split_directive(line).0 != ".end_amdhsa_kernel");
-                let symbol = format!("{}.kd", operand.trim_matches('"'));
+                let symbol = Kernel::usual_symbol(operand.trim_matches('"'));
                 module.hides_symbols |= symbol.contains('\\');
                 module.symbols.insert(symbol.clone());
                 module

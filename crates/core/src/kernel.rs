@@ -5,6 +5,8 @@ use alloc::string::String;
 use crate::Layout;
 use crate::openmp::Environment;
 
+pub(crate) const DESCRIPTOR_SUFFIX: &str = ".kd";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -28,6 +30,16 @@ pub struct Kernel {
 impl Kernel {
     pub fn new(name: String, layout: Layout) -> Self {
         Self { name, layout, ..Self::default() }
+    }
+
+    /// What compilers call the descriptor of the kernel with this name.
+    pub fn usual_symbol(name: &str) -> String {
+        [name, DESCRIPTOR_SUFFIX].concat()
+    }
+
+    /// The name whose [usual symbol](Self::usual_symbol) this is.
+    pub(crate) fn name_in_symbol(symbol: &str) -> Option<&str> {
+        symbol.strip_suffix(DESCRIPTOR_SUFFIX)
     }
 }
 

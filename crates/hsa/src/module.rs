@@ -114,7 +114,8 @@ impl Module {
 
     /// The kernel that `metadata` describes, which comes from the same code object.
     pub fn kernel(&self, metadata: &kernarg_core::Kernel) -> Result<Kernel, Error> {
-        let name = metadata.symbol.clone().unwrap_or_else(|| format!("{}.kd", metadata.name));
+        let usual = || kernarg_core::Kernel::usual_symbol(&metadata.name);
+        let name = metadata.symbol.clone().unwrap_or_else(usual);
         let symbol = self.code.symbol(&name, HSA_SYMBOL_KIND_KERNEL)?;
         // SAFETY: each of the sizes is a `u32`.
         let size = |key| unsafe { symbol.get::<u32>(key) };

@@ -23,7 +23,7 @@ pub fn safe(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-fn is_plain(byte: u8) -> bool {
+pub(crate) fn is_plain(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte)
 }
 

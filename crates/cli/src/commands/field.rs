@@ -1,11 +1,10 @@
 //! What `--field` names.
 
-use kernarg_core::Layout;
+use kernarg_core::{Layout, Part};
 use kernarg_render::describe;
 
-/// Its place in [`Layout::parts`]. `field` is a name, or the offset of a byte.
-pub fn find_part(layout: &Layout, field: &str) -> Option<usize> {
-    let parts = layout.parts();
+/// Its place among the layout's `parts`. `field` is a name, or the offset of a byte.
+pub fn find_part(layout: &Layout, parts: &[Part], field: &str) -> Option<usize> {
     let offset = match field.to_ascii_lowercase().strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => field.parse().ok(),
@@ -13,7 +12,7 @@ pub fn find_part(layout: &Layout, field: &str) -> Option<usize> {
     if let Some(offset) = offset {
         return parts.iter().position(|part| (part.offset..part.end()).contains(&offset));
     }
-    let labels = describe::labels(layout, &parts);
+    let labels = describe::labels(layout, parts);
     let by_name = |name: &str| labels.iter().position(|label| label.name == name);
     by_name(field)
         .or_else(|| by_name(field.strip_prefix("hidden_")?))

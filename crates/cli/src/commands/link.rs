@@ -142,7 +142,8 @@ impl Args {
 fn select(link: &Link, field: &str) -> Option<Selected> {
     let sides: Vec<_> = link.sides().collect();
     sides.iter().enumerate().rev().find_map(|(side, Side { kernel, .. })| {
-        Some(Selected { side, part: super::field::find_part(&kernel.layout, field)? })
+        let part = super::field::find_part(&kernel.layout, &kernel.layout.parts(), field)?;
+        Some(Selected { side, part })
     })
 }
 

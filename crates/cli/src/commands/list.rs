@@ -55,16 +55,18 @@ impl Args {
         let mut out = output::stdout();
         let if_wanted = |picked: Picked| {
             let has = |Need::Hostcall| picked.kernel.layout.lists_hostcall();
-            self.needs.is_none_or(has).then(|| Entry::new(picked))
+            self.needs.is_none_or(has).then(|| {
+                let offset = self.field.as_ref().map(|field| offset_of(&picked.kernel, field));
+                (Entry::new(picked), offset)
+            })
         };
         // Names of explicit arguments may come from debug info.
         let detail = if self.field.is_some() { Detail::Layout } else { Detail::Listing };
         let (mut is_empty, mut has_field) = (true, false);
         read::each_digested(&input, &self.selection, detail, &if_wanted, |object| {
-            object.entries.iter().flatten().try_for_each(|entry| {
-                let offset = self.field.as_ref().map(|field| offset_of(&entry.kernel, field));
+            object.entries.iter().flatten().try_for_each(|(entry, offset)| {
                 (is_empty, has_field) = (false, has_field || offset.flatten().is_some());
-                out.write_all(columns(&object, entry, offset, self.short).as_bytes())
+                out.write_all(columns(&object, entry, *offset, self.short).as_bytes())
             })
         })?;
         out.flush().map_err(Failure::Output)?;
@@ -83,7 +85,8 @@ impl Args {
 
 /// `None` also for a slot of the ABI that the kernel leaves out.
 fn offset_of(Kernel { layout, .. }: &Kernel, field: &str) -> Option<u32> {
-    let part = &layout.parts()[super::field::find_part(layout, field)?];
+    let parts = layout.parts();
+    let part = &parts[super::field::find_part(layout, &parts, field)?];
     matches!(part.what, What::Arg(_)).then_some(part.offset)
 }
 

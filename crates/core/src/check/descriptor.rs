@@ -118,7 +118,7 @@ pub(super) fn preload(kernel: &Kernel) -> Option<Finding> {
 }
 
 pub(super) fn symbol_name(Kernel { name, symbol, layout, .. }: &Kernel) -> Option<Finding> {
-    let symbol = symbol.as_ref().filter(|symbol| symbol.strip_suffix(".kd") != Some(name))?;
+    let symbol = symbol.as_ref().filter(|symbol| Kernel::name_in_symbol(symbol) != Some(name))?;
     if layout.projected_from.or(layout.version) == Some(2) {
         return None;
     }

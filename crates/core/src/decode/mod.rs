@@ -14,6 +14,9 @@ use crate::{Arg, Kernel};
 pub use capture::Capture;
 pub use dump::{Error, is_dump_text, read_dump, read_raw};
 
+/// A [value](Field::value) of unknown type has each of its readings, with this between them.
+pub const BETWEEN_READINGS: &str = " or ";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Decoded {

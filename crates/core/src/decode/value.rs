@@ -118,7 +118,7 @@ fn untyped(bytes: &[u8]) -> String {
         readings.push(format!("f{} {}", 8 * size, Scalar::Float.spell(bytes)));
         readings.extend((size == 2).then(|| format!("bf16 {}", Scalar::Brain.spell(bytes))));
     }
-    readings.join(" or ")
+    readings.join(super::BETWEEN_READINGS)
 }
 
 fn raw(bytes: &[u8]) -> String {

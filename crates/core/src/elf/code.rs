@@ -6,6 +6,7 @@ use object::LittleEndian as LE;
 use object::elf::{self, Sym64};
 
 use super::Elf;
+use crate::Kernel;
 use crate::source::{Window, le};
 
 /// Where both kinds of descriptor hold the distance from themselves to the entry.
@@ -15,7 +16,8 @@ impl<'a> Elf<'a> {
     /// For each descriptor's symbol, the code from its entry to the end of its function. Where no
     /// symbol gives that end, the code runs to the end of its segment or section.
     pub fn kernel_code(&self, descriptors: &[Option<&str>]) -> Vec<Option<Window<'a>>> {
-        let functions = descriptors.iter().map(|name| name.map(|n| n.trim_end_matches(".kd")));
+        let functions =
+            descriptors.iter().map(|name| name.map(|n| Kernel::name_in_symbol(n).unwrap_or(n)));
         let names: Vec<_> = descriptors.iter().copied().chain(functions).collect();
         let symbols = self.symbols(&names);
         let (descriptors, functions) = symbols.split_at(descriptors.len());

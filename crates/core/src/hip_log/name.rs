@@ -3,6 +3,7 @@
 use alloc::string::{String, ToString};
 
 use super::Launch;
+use crate::Kernel;
 use crate::names::Demangled;
 
 /// The runtime cuts a message at 4095 bytes, of which `ShaderName : ` takes 13.
@@ -11,7 +12,7 @@ const LONGEST: usize = 4082;
 impl Launch {
     /// Whether it is a launch of the kernel with this name.
     pub fn is_of(&self, mangled: &str, demangled: &Demangled) -> bool {
-        self.has_name(mangled, |name| name.trim_end_matches(".kd").into())
+        self.has_name(mangled, |name| Kernel::name_in_symbol(name).unwrap_or(name).into())
             || (self.name.contains(['(', '<', ':'])
                 && self.has_name(&demangled.to_string(), essence))
     }

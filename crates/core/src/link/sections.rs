@@ -1,6 +1,6 @@
 //! The tagged sections of a link. A kernel section starts a side, and those after it add to it.
 
-use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
+use alloc::{collections::BTreeSet, string::String, vec::Vec};
 
 use super::wire::{Reader, Writer};
 use super::{
@@ -64,7 +64,7 @@ pub fn write(link: &Link, types: DerivedTypes) -> Result<Vec<u8>, Error> {
 fn write_side(out: &mut Writer, side: &Side, types: DerivedTypes) -> Result<(), Error> {
     let Kernel { name, symbol, wavefront_size, layout, .. } = &side.kernel;
     layout.check_limits()?;
-    let usual_symbol = *symbol == Some(format!("{name}.kd"));
+    let usual_symbol = *symbol == Some(Kernel::usual_symbol(name));
     let reader_derives = types == DerivedTypes::LeftToReader && can_derive_types(&side.kernel);
     let flag = |flag: u8, is_set: bool| flag * u8::from(is_set);
 
@@ -188,7 +188,8 @@ impl Draft {
         }
         let target = body.optional_text()?;
         kernel.name = body.text()?;
-        kernel.symbol = (flags & SYMBOL_IS_NAME_KD != 0).then(|| format!("{}.kd", kernel.name));
+        kernel.symbol =
+            (flags & SYMBOL_IS_NAME_KD != 0).then(|| Kernel::usual_symbol(&kernel.name));
         kernel.layout.preload = (flags & NO_PRELOAD != 0).then_some(Preload::NONE);
         kernel.layout.listed = Listed::EACH[usize::from(flags >> LISTED_SHIFT & 3)];
         kernel.layout.types_derived = flags & TYPES_DERIVED != 0;

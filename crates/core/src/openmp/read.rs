@@ -5,6 +5,7 @@ use alloc::{format, string::String, vec::Vec};
 use super::{DynPtr, Environment, Mode, Region};
 use crate::Kernel;
 use crate::elf::Elf;
+use crate::kernel::DESCRIPTOR_SUFFIX;
 
 const FIRST_CLANG_WITH_DYN_PTR: u32 = 18;
 const FIRST_CLANG_WITH_DYN_PTR_LAST: u32 = 23;
@@ -30,7 +31,7 @@ pub fn load(elf: &Elf, kernels: &mut [Kernel]) {
     };
     let globals = find("_kernel_environment").into_iter().zip(find("_exec_mode"));
     // Without a descriptor the symbols are lost, and their absence says nothing.
-    let (descriptors, clang) = (find(".kd"), elf.clang_version());
+    let (descriptors, clang) = (find(DESCRIPTOR_SUFFIX), elf.clang_version());
     for ((kernel, globals), descriptor) in regions.iter_mut().zip(globals).zip(descriptors) {
         let position = Some(dyn_ptr_position(kernel, clang));
         kernel.openmp = match globals {

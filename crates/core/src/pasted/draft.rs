@@ -113,7 +113,8 @@ impl Kernel {
         if !self.is_named() {
             let symbol = self.entries.known().find(|entry| entry.key == ".symbol");
             out.text(".name", line);
-            out.text(symbol.and_then(|it| it.value.strip_suffix(".kd")).unwrap_or(UNNAMED), line);
+            let name = symbol.and_then(|it| crate::Kernel::name_in_symbol(&it.value));
+            out.text(name.unwrap_or(UNNAMED), line);
         }
         out.text(if self.is_v2() { "Args" } else { ".args" }, line);
         out.open(Marker::Array32, self.args.len(), line);

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::plain::is_plain;
+
 /// Whether a terminal would act on the character, hide it, or let it reorder its neighbours.
 pub(crate) fn is_unprintable(c: char) -> bool {
     !matches!(c, ' '..='~') && c.escape_debug().len() > 1
@@ -48,7 +50,7 @@ fn has_special(text: &[u8]) -> bool {
     }
     // Unlike `Iterator::any`, a fold is vectorised.
     fn any(bytes: &[u8]) -> bool {
-        let is_special = |byte| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
+        let is_special = |byte| !is_plain(byte) | (byte == b'"') | (byte == b'\\');
         bytes.iter().fold(false, |found, &byte| found | is_special(byte))
     }
     in_blocks::<16>(text).or_else(|| in_blocks::<8>(text)).unwrap_or_else(|| any(text))

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use kernarg_core::Arg;
-use kernarg_core::decode::{Decoded, Field};
+use kernarg_core::decode::{BETWEEN_READINGS, Decoded, Field};
 use kernarg_core::link::Side;
 use serde::Serialize;
 use serde_json::Value;
@@ -88,7 +88,7 @@ impl<'a> FieldJson<'a> {
 /// The first reading, as a number or a boolean if JSON holds it exactly. Else the text.
 fn typed(text: Option<&str>) -> Value {
     let Some(text) = text else { return Value::Null };
-    let first = text.split(" or ").next().unwrap_or(text);
+    let first = text.split(BETWEEN_READINGS).next().unwrap_or(text);
     let float = first.parse().ok().filter(|_| first.contains(['.', 'e']));
     (first.parse::<u64>().ok().map(Value::from))
         .or_else(|| first.parse::<i64>().ok().map(Value::from))

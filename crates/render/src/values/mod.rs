@@ -2,7 +2,7 @@
 
 mod json;
 
-use kernarg_core::decode::Decoded;
+use kernarg_core::decode::{BETWEEN_READINGS, Decoded};
 use kernarg_core::link::Side;
 use kernarg_core::{Layout, Part, What};
 
@@ -35,7 +35,7 @@ pub fn remarks(decoded: &Decoded) -> Vec<String> {
     let values = || decoded.fields.iter().map(|field| field.value.as_deref());
     let address =
         decoded.address.map(|at| format!("The dump starts at {at:#x}, taken as offset 0."));
-    let untyped = (values().flatten().any(|value| value.contains(" or ")))
+    let untyped = (values().flatten().any(|value| value.contains(BETWEEN_READINGS)))
         .then(|| "A value of unknown type is given in each reading.".into());
     let unknown = (values().any(|value| value.is_none()))
         .then(|| format!("{UNKNOWN} marks a field that was not captured."));
@@ -46,7 +46,8 @@ pub fn remarks(decoded: &Decoded) -> Vec<String> {
 
 /// Leaves out whole readings where it can: a float cut before its exponent is another number.
 pub(crate) fn fit(value: &str, columns: usize) -> String {
-    let fewer = value.rmatch_indices(" or ").map(|(at, _)| format!("{} or …", &value[..at]));
+    let fewer =
+        value.rmatch_indices(BETWEEN_READINGS).map(|(at, or)| format!("{}{or}…", &value[..at]));
     let mut forms = [value.to_owned()].into_iter().chain(fewer);
     let whole = forms.find(|form| crate::plain::width(form) <= columns);
     crate::plain::fit(whole.as_deref().unwrap_or(value), columns)

@@ -52,6 +52,7 @@ impl Library {
         let probe = Probe::install(&page);
         self.list(&page, &probe);
         self.work_with_list(&page, &probe);
+        self.find_launch(&page, &probe);
         self.compare_with_itself(&page, &probe);
         assert_eq!(page.text("[role=alert]"), "");
     }
@@ -81,6 +82,23 @@ impl Library {
             page.choose("select.only", only);
         }
         self.task_row("longest task while filtering and sorting", probe);
+    }
+
+    /// Thousands of rocPRIM's names start alike, which makes them the slowest to tell apart.
+    fn find_launch(&self, page: &Page, probe: &Probe) {
+        page.filter("rocprim");
+        page.tab_to("[role=listbox]");
+        page.press(Key::End);
+        let mangled = page.copied_by(".heading .title button.square");
+        let demangled = Command::new("c++filt").args(["-r", &mangled]).output().unwrap().stdout;
+        let log = format!("ShaderName : {:.4082}", String::from_utf8(demangled).unwrap());
+        page.filter("");
+        probe.take_longest("tasks");
+        page.drop_files(&[page.file("hip.log", log.as_bytes())]);
+        page.find(".values");
+        self.task_row("longest task while finding a HIP log's kernel", probe);
+        probe.take_longest("keys");
+        page.click(".side-foot .segments button");
     }
 
     fn compare_with_itself(&self, page: &Page, probe: &Probe) {

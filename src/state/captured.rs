@@ -10,6 +10,7 @@ use kernarg_core::typed;
 use kernarg_render::plain::{fit_middle, safe};
 use yew::AttrValue;
 
+use super::launched::launched;
 use super::{KernelId, Panel, Screen, State, Subject};
 
 #[derive(PartialEq)]
@@ -26,6 +27,8 @@ pub struct Captured {
     pub evidence: Option<Rc<Result<Evidence, String>>>,
     /// An index into a log's launches.
     pub launch: usize,
+    /// How many kernels that launch could be of.
+    pub candidates: usize,
     pub grid: AttrValue,
     pub group: AttrValue,
     pub is_in_link: bool,
@@ -157,18 +160,12 @@ impl State {
     /// Brings the kernel of the log's launch into view, if an open file has it.
     pub(super) fn show_launched(&mut self) -> Option<()> {
         let launch = self.captured.log()?.launches.get(self.captured.launch)?;
-        let id = self.files.iter().rev().find_map(|file| {
-            let catalog = file.catalog.borrow();
-            let is_launched: Vec<_> = catalog
-                .names
-                .iter()
-                .map(|name| launch.is_of(&name.mangled, &name.demangled))
-                .collect();
-            let mut kernels =
-                catalog.kernels_for(file.target.get()).chain(catalog.kernels_for(None));
-            let kernel = kernels.find(|&kernel| is_launched[catalog.kernels[kernel].name])?;
-            Some(KernelId { file: file.id, kernel })
-        })?;
+        let found = self.files.iter().rev().find_map(|file| {
+            let (kernel, candidates) = launched(&file.catalog.borrow(), launch, file.target.get())?;
+            Some((KernelId { file: file.id, kernel }, candidates))
+        });
+        self.captured.candidates = found.map_or(0, |(_, candidates)| candidates);
+        let (id, _) = found?;
         if !self.listed.ids().any(|listed| listed == id) {
             let file = self.file(id.file)?;
             let own = file.catalog.borrow().target_of(id.kernel);

@@ -7,6 +7,7 @@ mod changes;
 mod compare;
 mod file;
 mod host_code;
+mod launched;
 mod listed;
 mod opening;
 mod place;

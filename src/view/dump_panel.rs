@@ -2,6 +2,7 @@
 
 use kernarg_core::Layout;
 use kernarg_core::hip_log::Log;
+use kernarg_render::hip_log;
 use kernarg_render::plain::{fit_middle, safe};
 use yew::prelude::*;
 
@@ -25,6 +26,8 @@ pub fn dump_panel(
         Some(log) => launches(log, captured.launch, &act),
         None => geometry(captured, &act),
     };
+    let launch = captured.log().map(|log| &log.launches[captured.launch]);
+    let doubt = launch.and_then(|launch| hip_log::doubt(launch, captured.candidates));
     let outcome = |reading: &Result<Reading, String>| match reading {
         Err(reason) => html! {
             <p class="source-error" role="status">{ format!("No values: {}.", safe(reason)) }</p>
@@ -50,6 +53,11 @@ pub fn dump_panel(
                 <p class="footnote">{ format!("Read from {file}.") }</p>
             }
             { inputs }
+            if let Some(doubt) = doubt {
+                <p class="source-error doubt" role="status">
+                    { format!("Check the kernel: {doubt}. Pick another in the list.") }
+                </p>
+            }
             { reading.map(outcome) }
         </div>
     }

@@ -9,7 +9,7 @@ use crate::harness::diagram::Diagram;
 use crate::harness::inputs::{GFX90A, GFX942, bundle, code_object, fixture, kernel};
 use crate::harness::{Browser, Page, eventually};
 
-in_both_browsers!(dumps, logs, pasted_metadata, folders);
+in_both_browsers!(dumps, logs, cut_names, pasted_metadata, folders);
 
 const METADATA: &str = "amdhsa.kernels:
   - .name: pasted
@@ -59,6 +59,24 @@ fn logs(browser: Browser) {
     page.upload(&[page.file("library", &bundle(&[first, both]))]);
     page.wait_for_kernel("second");
     page.wait_for_text(".kernel[aria-selected=true]", "second");
+    page.wait_for_text(".values tbody td:last-child", "7");
+    assert_eq!(page.count(".doubt"), 0);
+}
+
+fn cut_names(browser: Browser) {
+    let page = Page::open(browser);
+    let long = "T".repeat(5000);
+    let instance = |(number, size)| kernel(&format!("_Z1kI5000{long}Li{number}EEvv"), size);
+    let object = code_object(GFX90A, [(1, 8), (2, 4), (3, 4)].map(instance));
+    page.upload(&[page.file("library", &object)]);
+    page.wait_until_read();
+    let log = format!("Arg0: = val:0x7 (size:0x4)\nShaderName : void k<{}\n", &long[..4075]);
+    page.upload(&[page.file("hip.log", log.as_bytes())]);
+    page.wait_for_text(".doubt", "cut this launch's name short, and 2 kernels fit");
+    page.wait_for_text(".mangled", "Li2EEvv");
+    page.screenshot("cut-name");
+    page.click_nth(".kernel", 2);
+    page.wait_for_text(".mangled", "Li3EEvv");
     page.wait_for_text(".values tbody td:last-child", "7");
 }
 

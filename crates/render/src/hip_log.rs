@@ -25,6 +25,16 @@ pub fn not_found(launch: &Launch) -> String {
     format!("no kernel is named {}, as launch {number} at line {line} is", plain::safe(name))
 }
 
+/// That the log does not tell which of so many kernels was launched, if they are more than one.
+pub fn doubt(launch: &Launch, kernels: usize) -> Option<String> {
+    let cause = match launch.may_be_cut() {
+        true => "the runtime cut this launch's name short",
+        false => "the log has this launch's name only demangled",
+    };
+    let kernels = (kernels > 1).then(|| plain::count(kernels, "kernel"))?;
+    Some(format!("{cause}, and {kernels} fit that name and the arguments"))
+}
+
 fn geometry(geometry: Geometry) -> String {
     let ([x, y, z], [width, height, depth]) = (geometry.grid(), geometry.group());
     format!("grid {x},{y},{z} group {width},{height},{depth}")

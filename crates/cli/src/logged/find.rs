@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use kernarg_core::decode::{Capture, Decoded};
-use kernarg_core::hip_log::{Launch, Log};
+use kernarg_core::hip_log::Log;
 use kernarg_core::link::Side;
 use kernarg_core::{Kernel, Layout};
 use kernarg_render::{hip_log as words, plain};
@@ -39,12 +39,18 @@ pub fn choose(
         return Err(input.failure(cause).with_details(latest(log)));
     };
     let launch = &log.launches[place];
-    let side = one_kernel(input, &narrowed(selection, launch, &builds))?;
+    let fitting: Vec<_> = builds.iter().filter(|(_, it)| launch.capture(it).is_ok()).collect();
+    let first = fitting.first().copied().unwrap_or(&builds[0]);
+    let side = one_kernel(input, &narrowed(selection, first, &fitting))?;
     let decoded = log.decode(place, &side.kernel).map_err(|error| input.failure(error))?;
     let capture = launch.capture(&side.kernel).map_err(|error| input.failure(error))?;
     let others = if log.count > 1 && wanted.is_none() { latest(log) } else { Vec::new() };
     let hint = if others.is_empty() { "" } else { ". Pick another with --launch N:" };
     output::note(&format!("{}{hint}", words::caption(log, launch)), &others);
+    let names: HashSet<_> = fitting.iter().map(|(_, kernel)| &kernel.name).collect();
+    if let Some(doubt) = words::doubt(launch, names.len()) {
+        output::note(&format!("{doubt}. This is the first: pick another with -k"), &[]);
+    }
     Ok((side, capture, decoded))
 }
 
@@ -87,10 +93,9 @@ fn latest_match(
 }
 
 /// A log names no GPU. Where every build that fits the launch has one layout, any will do.
-fn narrowed(selection: &Selection, launch: &Launch, builds: &[Build]) -> Selection {
-    let fitting: Vec<_> = builds.iter().filter(|(_, it)| launch.capture(it).is_ok()).collect();
-    let (object, kernel) = fitting.first().copied().unwrap_or(&builds[0]);
-    let layouts: HashSet<&Layout> = fitting.iter().map(|(_, kernel)| &kernel.layout).collect();
+fn narrowed(selection: &Selection, (object, kernel): &Build, fitting: &[&Build]) -> Selection {
+    let own = fitting.iter().filter(|(_, it)| it.name == kernel.name);
+    let layouts: HashSet<&Layout> = own.map(|(_, it)| &it.layout).collect();
     let object = if layouts.len() > 1 { selection.object } else { Some(*object) };
     Selection { kernel: Some(kernel.name.clone()), object, target: selection.target.clone() }
 }

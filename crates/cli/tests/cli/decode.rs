@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, assert_80_columns, command, items, pipe, run};
+use crate::support::{Run, assert_80_columns, command, items, kernel, module, pipe, run};
 
 const V4: &str = "../../../assets/samples/rms_norm.v4.co";
 const V5: &str = "../../../assets/samples/rms_norm.v5.co";
@@ -120,4 +120,30 @@ fn a_narrow_cell_never_cuts_off_an_exponent() {
     let dump = [&[0; 8][..], &1_000_000u32.to_le_bytes()].concat();
     let svg = decode("group-size-v4.co", dump, &["--raw", "--format", "svg"]).ok().stdout;
     assert!(svg.contains(">1000000 or …<"), "{svg}");
+}
+
+#[test]
+fn a_logged_name_that_was_cut_says_how_many_kernels_fit() {
+    let long = "T".repeat(5000);
+    let name = |number| format!("_Z1kI5000{long}Li{number}EEvv");
+    let instance = |(number, size): (u32, u32)| {
+        let arg = format!("{{.offset: 0, .size: {size}, .value_kind: by_value}}");
+        kernel(&name(number), 8 * number, &arg)
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let kernels = [(1, 8), (2, 4), (3, 4)].map(instance).concat();
+    std::fs::write(&file, module("gfx90a", &kernels)).unwrap();
+    let log = format!("Arg0:   = val:0x7 (size:0x4)\nShaderName : void k<{}\n", &long[..4075]);
+    let decoded = |options: &[&str]| {
+        let run =
+            decode(file.path().to_str().unwrap(), &log, &[options, &["--format=json"]].concat());
+        (serde_json::from_str::<Value>(&run.stdout).expect(&run.stderr), run.stderr)
+    };
+
+    let (first, notes) = decoded(&[]);
+    assert_eq!(first["kernel"], name(2));
+    assert!(notes.contains("name short, and 2 kernels fit"), "{notes}");
+    let (picked, notes) = decoded(&["-k", ", 3>"]);
+    assert_eq!((&picked["kernel"], &picked["fields"][0]["value"]), (&name(3).into(), &7.into()));
+    assert!(!notes.contains("kernels fit"), "{notes}");
 }

@@ -152,6 +152,10 @@ fn a_demangled_name_finds_its_kernel_and_no_other() {
         ("_Z1kIZ1fvEUlfE_EvT_", "void k<f()::{lambda(float)#1}>(f()::{lambda(float)#1})"),
         ("_Z1kIL1E1ELb1EEvv", "void k<(E)1, true>()"),
         ("_ZN12_GLOBAL__N_11kEi", "(anonymous namespace)::k(int)"),
+        ("_Z1kIdLm2EdLm3EEvPfi", "void k<double, 2ul, double, 3ul>(float*, int)"),
+        ("_Z1kIdLm2EdLm4EEvPfi", "void k<double, 2ul, double, 4ul>(float*, int)"),
+        ("_Z1kIdLm2EdLm4EEvPf", "void k<double, 2ul, double, 4ul>(float*)"),
+        ("_Z1kIdLm2EdLm4EEvPfii", "void k<double, 2ul, double, 4ul>(float*, int, int)"),
     ];
     for (own, printed) in names {
         let launch = &log(&[&format!("ShaderName : {printed}")]).launches[0];

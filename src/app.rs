@@ -186,7 +186,7 @@ impl App {
                 <KernelList listed={state.listed.clone()} filter={&state.filter} sort={state.sort}
                     only={state.only} selected={state.kernel} {act} />
                 if let Some(subject) = state.subject() {
-                    <Later>
+                    <Later typed={&state.filter}>
                         <Inspect view_as={view_as(subject.layout.abi())} {subject} part={state.part}
                             panel={state.panel} host={state.host.clone()}
                             captured={state.captured.clone()} reading={state.reading()}

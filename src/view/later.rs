@@ -3,17 +3,26 @@ use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
+    /// What the user has typed, whose echo should not wait for the children.
+    #[prop_or_default]
+    pub typed: AttrValue,
     pub children: Html,
 }
 
-/// Draws its children a task after it appears. A whole new screen in one task would stall input.
+/// Draws its children a task after it appears, and a task after a keystroke. A whole new screen in
+/// one task would stall input.
 #[component]
-pub fn Later(Props { children }: &Props) -> Html {
-    let is_due = use_state(|| false);
-    let setter = is_due.setter();
-    use_effect_with((), |()| {
-        let timer = Timeout::new(0, move || setter.set(true));
+pub fn Later(Props { typed, children }: &Props) -> Html {
+    let echoed = use_state(|| None);
+    let shown = use_mut_ref(Html::default);
+    let setter = echoed.setter();
+    use_effect_with(typed.clone(), |typed| {
+        let typed = typed.clone();
+        let timer = Timeout::new(0, move || setter.set(Some(typed)));
         move || drop(timer)
     });
-    if *is_due { children.clone() } else { Html::default() }
+    if echoed.as_ref() == Some(typed) {
+        *shown.borrow_mut() = children.clone();
+    }
+    shown.borrow().clone()
 }

@@ -13,11 +13,15 @@ static IS_PUNCTUATION: [bool; 256] = {
     table
 };
 
+/// Every bracket, comma and colon, with its place.
+pub(super) fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    text.bytes().enumerate().filter(|&(_, c)| IS_PUNCTUATION[usize::from(c)])
+}
+
 /// The commas and colons outside all brackets, with the brackets that open from there.
 pub(super) fn top_level(text: &str) -> impl Iterator<Item = (usize, u8)> {
     let (mut round, mut angle, mut operator_end) = (0u32, 0u32, 0);
-    let punctuation = text.bytes().enumerate().filter(|&(_, c)| IS_PUNCTUATION[usize::from(c)]);
-    punctuation.filter(move |&(at, c)| {
+    punctuation(text).filter(move |&(at, c)| {
         let outside = round == 0 && angle == 0;
         match c {
             b'(' | b'[' | b'{' => round += 1,

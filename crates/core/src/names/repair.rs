@@ -4,6 +4,8 @@ use alloc::{string::String, vec::Vec};
 
 use memchr::memmem;
 
+use super::brackets::punctuation;
+
 const MODIFIERS: [&str; 5] = ["*", "&", " const", " volatile", " restrict"];
 
 /// Whether the name expands a pack through a pattern, as in `T*...`. The demangler applies the
@@ -51,7 +53,7 @@ fn move_modifiers(text: &str) -> String {
     // Modifiers that wait for the end of their name, each with its bracket depth.
     let mut waiting: Vec<(usize, String)> = Vec::new();
     let (mut depth, mut copied) = (0usize, 0);
-    for (at, c) in text.bytes().enumerate() {
+    for (at, c) in punctuation(text) {
         let ends_name = matches!(c, b',' | b'>' | b')');
         if c == b':' || ends_name && !waiting.is_empty() {
             moved.push_str(&text[copied..at]);

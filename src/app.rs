@@ -72,6 +72,7 @@ impl Component for App {
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let is_minor = matches!(&message, Message::Act(action) if action.is_minor());
         let is_progress = matches!(&message, Message::Act(action) if action.is_progress());
+        let is_heavy = matches!(&message, Message::Act(action) if action.is_heavy());
         let place = self.state.place();
         // The entry that is left behind must hold its last selection.
         if !is_minor
@@ -115,9 +116,8 @@ impl Component for App {
         } else if self.address.is_behind(&self.state) {
             self.address.follow(&self.state, true);
         }
-        // Taking in a report and drawing it would make one long task.
-        self.progress_timer = is_progress.then(|| later(context, 0, Message::DrawProgress));
-        !is_progress
+        self.progress_timer = is_heavy.then(|| later(context, 0, Message::DrawProgress));
+        !is_heavy
     }
 
     fn view(&self, context: &Context<Self>) -> Html {

@@ -41,6 +41,11 @@ impl Action {
         matches!(self, Self::Report(_, Report::Batch(_) | Report::Badges { .. }))
     }
 
+    /// Whether taking it in may be so much work that drawing it should be a task of its own.
+    pub fn is_heavy(&self) -> bool {
+        self.is_progress() || matches!(self, Self::Report(_, Report::Unclaimed { .. }))
+    }
+
     /// Whether it comes in such runs that Back should step over it.
     pub fn is_minor(&self) -> bool {
         matches!(

@@ -43,6 +43,20 @@ fn json_keeps_the_name_exactly() {
 }
 
 #[test]
+fn json_escapes_a_quote_wherever_it_stands() {
+    let name = |length, at| format!("{}\"{}", "x".repeat(at), "x".repeat(length - at - 1));
+    let lengths = [7, 8, 13, 31, 32, 45, 64, 100].into_iter();
+    let names: Vec<_> =
+        lengths.flat_map(|length| (0..length).map(move |at| name(length, at))).collect();
+    let listed: String = names.iter().map(|it| kernel(&it.replace('"', "\\\""), 0, "")).collect();
+    let document = pipe(&["show", "-", "--format", "json"], module("gfx942", &listed)).json();
+    assert_eq!(
+        kernels(&document).map(|it| &it["name"]).collect::<Vec<_>>(),
+        Vec::from_iter(&names)
+    );
+}
+
+#[test]
 fn long_and_wide_names_keep_to_80_columns() {
     for name in [IN_YAML.into(), "x".repeat(1006), "行列積".repeat(100), "e\u{301} ".repeat(90)]
     {

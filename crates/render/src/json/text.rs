@@ -45,15 +45,15 @@ impl serde_json::ser::Formatter for Printable {
 #[inline]
 fn has_special(text: &[u8]) -> bool {
     fn in_blocks<const N: usize>(text: &[u8]) -> Option<bool> {
-        let blocks = text.as_chunks::<N>().0.iter().chain([text.last_chunk()?]);
-        Some(blocks.fold(false, |found, block| found | any(block)))
+        let last = text.last_chunk::<N>()?;
+        Some(any(text.as_chunks::<N>().0.as_flattened()) | any(last))
     }
     // Unlike `Iterator::any`, a fold is vectorised.
     fn any(bytes: &[u8]) -> bool {
         let is_special = |byte| !is_plain(byte) | (byte == b'"') | (byte == b'\\');
-        bytes.iter().fold(false, |found, &byte| found | is_special(byte))
+        bytes.iter().fold(0, |found, &byte| found | u8::from(is_special(byte))) != 0
     }
-    in_blocks::<16>(text).or_else(|| in_blocks::<8>(text)).unwrap_or_else(|| any(text))
+    in_blocks::<32>(text).or_else(|| in_blocks::<8>(text)).unwrap_or_else(|| any(text))
 }
 
 /// JSON in the making. Each method appends `before`, which is literal JSON, and then a value.

@@ -11,6 +11,7 @@ use super::field_table::FieldTable;
 use super::findings::findings;
 use super::heading::Heading;
 use super::host_panel::host_panel;
+use super::later::Later;
 use super::launch::{Form, LaunchPanel};
 use super::legend::legend;
 use super::notices;
@@ -83,11 +84,13 @@ pub fn Inspect(props: &Props) -> Html {
                 { legend() }
             </div>
             <div class="side">
-                { panel(props, form, &on_select) }
-                { card(layout, *part, loaded) }
-                if props.panel == Panel::Fields {
-                    { findings(layout, &check::findings(&kernel), &on_select) }
-                }
+                <Later>
+                    { panel(props, form, &on_select) }
+                    { card(layout, *part, loaded) }
+                    if props.panel == Panel::Fields {
+                        { findings(layout, &check::findings(&kernel), &on_select) }
+                    }
+                </Later>
                 <div class="side-foot"><span class="segments">{ for PANELS.map(tab) }</span></div>
             </div>
         </main>

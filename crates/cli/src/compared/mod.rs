@@ -14,7 +14,7 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::read::{self, Detail, Picked};
 use crate::selection::{self, Selection};
-use pool::{Pool, Record};
+use pool::{Pool, Record, Target};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Comparing unlike sides")]
@@ -146,7 +146,7 @@ impl Compared {
             && !file.is_empty()
         {
             let targets: BTreeSet<_> = file.iter().map(|record| &record.paired_target).collect();
-            let copy = |target: &Option<Arc<str>>| {
+            let copy = |target: &Target| {
                 let mut copy = only.clone();
                 copy.paired_target = target.clone();
                 copy
@@ -216,7 +216,7 @@ fn records(input: &Input, selection: &Selection, pool: &Pool) -> Result<Vec<Reco
     };
     read::each_digested(input, &objects, Detail::Layout, &record, |object| {
         damaged += usize::from(object.is_damaged());
-        let target = object.info.target.as_deref().map(Arc::from);
+        let target = object.info.target.map(Arc::new);
         records.extend(object.entries.into_iter().map(|record| record.on(target.clone())));
         Ok(())
     })?;
@@ -249,11 +249,11 @@ fn keep_one_target(
     selection: &Selection,
     side: &str,
 ) -> Result<(), Failure> {
-    let is_exact = |record: &Record| record.target.as_deref() == selection.target.as_deref();
+    let is_exact = |record: &Record| record.target_name() == selection.target.as_deref();
     if selection.target.is_some() && records.iter().any(is_exact) {
         records.retain(is_exact);
     }
-    let targets: BTreeSet<_> = records.iter().map(|record| record.target.as_deref()).collect();
+    let targets: BTreeSet<_> = records.iter().map(Record::target_name).collect();
     if targets.len() > 1 {
         let cause = format!("one target is needed. Give --{side}-target one of these:");
         let names = targets.into_iter().map(|target| target.unwrap_or("unknown").into());

@@ -17,22 +17,34 @@ pub struct Pool(Mutex<Known>);
 #[derive(Default)]
 struct Known {
     names: HashMap<Arc<str>, Arc<Demangled>>,
+    kernels: HashMap<Identity, Arc<Parts>>,
     layouts: HashSet<Arc<Layout>>,
     launches: HashSet<Arc<Launch>>,
 }
 
+/// Kept small, since a diff of two large libraries holds a million.
 #[derive(Clone)]
 pub struct Record {
-    pub target: Option<Arc<str>>,
+    pub target: Target,
     /// The target that it pairs by, which the user may have declared to be the other side's.
-    pub paired_target: Option<Arc<str>>,
+    pub paired_target: Target,
     /// `None` if it is not selected, and there only to be paired with.
     pub fit: Option<Fit>,
+    parts: Arc<Parts>,
+}
+
+/// Half the size of an `Arc<str>`.
+pub type Target = Option<Arc<String>>;
+
+struct Parts {
     name: Arc<str>,
     demangled: Arc<Demangled>,
     layout: Arc<Layout>,
     launch: Arc<Launch>,
 }
+
+/// The addresses of a pooled name, layout and launch, which are equal if their contents are.
+type Identity = [usize; 3];
 
 /// The wavefront size, and the rest that a link carries beside the layout.
 type Launch = (Option<u32>, Demands);
@@ -51,12 +63,16 @@ impl Pool {
         });
         let layout = shared(&mut pool.layouts, kernel.layout);
         let launch = shared(&mut pool.launches, (kernel.wavefront_size, kernel.demands));
-        Record { target: None, paired_target: None, fit, name, demangled, layout, launch }
+        let identity =
+            [name.as_ptr().addr(), Arc::as_ptr(&layout).addr(), Arc::as_ptr(&launch).addr()];
+        let parts = || Arc::new(Parts { name, demangled, layout, launch });
+        let parts = pool.kernels.entry(identity).or_insert_with(parts).clone();
+        Record { target: None, paired_target: None, fit, parts }
     }
 
     pub fn of_side(&self, side: Side) -> Record {
         let demangled = Demangled::new(&side.kernel.name);
-        self.record(side.kernel, &demangled, Some(Fit::Exact)).on(side.target.map(Arc::from))
+        self.record(side.kernel, &demangled, Some(Fit::Exact)).on(side.target.map(Arc::new))
     }
 }
 
@@ -69,17 +85,23 @@ fn shared<T: Hash + Eq>(known: &mut HashSet<Arc<T>>, value: T) -> Arc<T> {
 }
 
 impl Record {
-    pub fn on(self, target: Option<Arc<str>>) -> Self {
+    pub fn on(self, target: Target) -> Self {
         Self { paired_target: target.clone(), target, ..self }
     }
 
+    pub fn target_name(&self) -> Option<&str> {
+        self.target.as_deref().map(String::as_str)
+    }
+
     pub fn item(&self) -> Item<'_> {
-        Item::new(self.paired_target.as_deref(), &self.name, &self.demangled, &self.layout)
+        let Parts { name, demangled, layout, .. } = &*self.parts;
+        Item::new(self.paired_target.as_deref().map(String::as_str), name, demangled, layout)
     }
 
     pub fn side(&self) -> Side {
-        let mut kernel = Kernel::new(self.name.to_string(), Layout::clone(&self.layout));
-        (kernel.wavefront_size, kernel.demands) = *self.launch;
-        Side::new(kernel, self.target.as_deref().map(String::from))
+        let Parts { name, layout, launch, .. } = &*self.parts;
+        let mut kernel = Kernel::new(name.to_string(), Layout::clone(layout));
+        (kernel.wavefront_size, kernel.demands) = **launch;
+        Side::new(kernel, self.target.as_deref().cloned())
     }
 }

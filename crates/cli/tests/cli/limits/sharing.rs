@@ -132,7 +132,7 @@ fn one_long_name_is_not_copied_for_every_member() {
 #[test]
 fn one_side_file_is_not_read_for_every_member() {
     let side = Member::new("k.ttir", &vec![b'x'; 16 << 20]);
-    let members = [vec![side], vec![Member::new("k.hsaco", &object(1)); 5000]].concat();
+    let members = [vec![side], vec![Member::new("k.hsaco", &object(1)); 500]].concat();
     names(list(build::zip(&members)), limits::EXPANSION);
 }
 

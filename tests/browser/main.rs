@@ -2,7 +2,6 @@
 //!
 //! `KERNARG_DIST` names a site that is already built, `KERNARG_CORPUS` a folder of shipped
 //! binaries, and `KERNARG_SCREENSHOTS` a folder to save pictures in.
-#![cfg(not(target_arch = "wasm32"))]
 
 /// Makes the tests `NAME::firefox` and `NAME::chromium` of each `fn NAME(Browser)`.
 macro_rules! in_both_browsers {

@@ -1,7 +1,8 @@
 //! Starts and ends a headless browser and its WebDriver server.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use fantoccini::{Client, ClientBuilder};
@@ -10,9 +11,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
-use super::{PATIENCE, poll};
+use super::poll;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Browser {
     Firefox,
     Chromium,
@@ -27,19 +28,16 @@ impl Browser {
     }
 }
 
-/// The fields drop in order, so the folder outlives the processes that write to it.
 pub struct Session {
     pub client: Client,
     pub runtime: Runtime,
     _driver: Driver,
-    pub scratch: TempDir,
 }
 
 impl Session {
     pub fn start(browser: Browser, width: u32, height: u32) -> Self {
-        let scratch = TempDir::new().unwrap();
-        let (driver, port) = poll(|| Driver::start(browser, scratch.path()));
-        let profile = scratch.path().join("profile");
+        let (driver, port) = poll(|| Driver::start(browser));
+        let profile = driver.scratch.join("profile");
         let Value::Object(capabilities) = (match browser {
             Browser::Firefox => firefox(&profile),
             Browser::Chromium => chromium(&profile, width, height),
@@ -53,43 +51,45 @@ impl Session {
                 builder.capabilities(capabilities).connect(&format!("http://127.0.0.1:{port}")),
             )
             .unwrap_or_else(|error| panic!("cannot start {browser:?}: {error}"));
-        let session = Self { client, runtime, _driver: driver, scratch };
         if let Browser::Firefox = browser {
-            session.runtime.block_on(fit_window(&session.client, width, height));
+            runtime.block_on(fit_window(&client, width, height));
         }
-        session
+        Self { client, runtime, _driver: driver }
     }
 }
 
-impl Drop for Session {
-    fn drop(&mut self) {
-        // Closing the session ends the browser. This may run during a panic, so it cannot fail.
-        let close = self.client.clone().close();
-        let _ = self.runtime.block_on(async { tokio::time::timeout(PATIENCE, close).await });
-    }
-}
+/// Runs a driver until standard input closes, then ends its browser too and removes their folder.
+/// The pipe closes however the tests end, where a kept session would never be dropped.
+const KEEPER: &str = r#"setsid "$@" & read -r _; kill -KILL -- "-$!"; wait; rm -rf "$TMPDIR""#;
 
-struct Driver(Child);
+struct Driver {
+    keeper: Child,
+    scratch: PathBuf,
+}
 
 impl Driver {
     /// Fails if chromedriver picks a port that is free for IPv6 alone.
-    fn start(browser: Browser, scratch: &Path) -> Result<(Self, u16), String> {
+    fn start(browser: Browser) -> Result<(Self, u16), String> {
         let (program, options, before_port): (_, &[_], _) = match browser {
             Browser::Firefox => ("geckodriver", &["--websocket-port=0"], "Listening on 127.0.0.1:"),
             Browser::Chromium => ("chromedriver", &[], "successfully on port "),
         };
+        let version = Command::new(program).arg("--version").output();
+        version.unwrap_or_else(|error| panic!("cannot run {program} ({error}): use ./dev test"));
+        let scratch = TempDir::new().unwrap().keep();
         let log_path = scratch.join("driver.log");
         let log = File::create(&log_path).unwrap();
-        let child = Command::new(program)
-            .arg("--port=0")
+        let keeper = Command::new("bash")
+            .args(["-c", KEEPER, "keeper", program, "--port=0"])
             .args(options)
-            .env("TMPDIR", scratch)
-            .stdin(Stdio::null())
+            .env("TMPDIR", &scratch)
+            // Ctrl-C must not end it before it has cleaned up.
+            .process_group(0)
+            .stdin(Stdio::piped())
             .stdout(log.try_clone().unwrap())
             .stderr(log)
             .spawn();
-        let driver =
-            Self(child.unwrap_or_else(|e| panic!("cannot run {program} ({e}): use ./dev test")));
+        let driver = Self { keeper: keeper.unwrap(), scratch };
         let port = poll(|| {
             let log = fs::read_to_string(&log_path).unwrap();
             if log.contains("port not available") {
@@ -106,8 +106,8 @@ impl Driver {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        // Waiting closes its input first.
+        let _ = self.keeper.wait();
     }
 }
 

@@ -1,10 +1,11 @@
 //! Committed inputs, and small code objects built to order.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rmpv::Value;
 
 use super::diagram::Field;
+use super::repository;
 
 /// `k(char flag, float *out, short n, struct Params p, int m)` in `padded.co`, as Clang lays it out.
 pub const PADDED: [Field; 5] = [
@@ -17,11 +18,11 @@ pub const PADDED: [Field; 5] = [
 pub const PADDED_SIZE: u64 = 52;
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/built").join(name)
+    repository().join("tests/fixtures/built").join(name)
 }
 
 pub fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/samples").join(name)
+    repository().join("assets/samples").join(name)
 }
 
 /// Name and `EF_AMDGPU_MACH`.

@@ -5,8 +5,10 @@ mod driver;
 pub mod inputs;
 mod page;
 mod server;
+mod tab;
 mod transfer;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 pub use driver::Browser;
@@ -16,6 +18,10 @@ pub use server::site;
 
 /// Only ends a test that would hang, so it allows for a busy machine.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
 
 /// Asks until the answer is `Ok`. A failure shows the last `Err`.
 #[track_caller]

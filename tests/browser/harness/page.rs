@@ -1,4 +1,4 @@
-//! The page as a user works it. Each `Page` has its own browser and server, and its calls block.
+//! The page as a user works it. Each `Page` has its own tab and server, and its calls block.
 
 use std::path::Path;
 use std::{env, fs};
@@ -7,18 +7,20 @@ use fantoccini::actions::{InputSource, KeyAction, KeyActions};
 use fantoccini::{Locator, elements::Element, error::CmdError, key::Key};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
-use super::driver::{Browser, Session};
+use super::driver::Browser;
 use super::server::Server;
+use super::tab::Tab;
 use super::{eventually, poll};
 
 pub const WIDE: u32 = 1440;
 pub const NARROW: u32 = 380;
-const HEIGHT: u32 = 900;
 
 pub struct Page {
     browser: Browser,
-    pub(super) session: Session,
+    tab: Tab,
+    pub(super) scratch: TempDir,
     pub server: Server,
 }
 
@@ -28,8 +30,8 @@ impl Page {
     }
 
     pub fn open_at(browser: Browser, width: u32) -> Self {
-        let server = Server::start();
-        let page = Self { browser, session: Session::start(browser, width, HEIGHT), server };
+        let (server, scratch) = (Server::start(), TempDir::new().unwrap());
+        let page = Self { browser, tab: Tab::open(browser, width), scratch, server };
         page.reload();
         eventually(|| page.run::<u32>("return innerWidth", json!([])), width);
         page
@@ -52,19 +54,19 @@ impl Page {
     }
 
     pub fn go_to(&self, url: &str) {
-        self.finish(self.session.client.goto(url));
+        self.finish(self.tab.client.goto(url));
     }
 
     #[track_caller]
     pub(super) fn finish<T>(&self, command: impl Future<Output = Result<T, CmdError>>) -> T {
-        self.session.runtime.block_on(command).unwrap()
+        self.tab.runtime.block_on(command).unwrap()
     }
 
     /// Runs a function body, and waits for the promise if it returns one.
     #[track_caller]
     pub fn run<T: DeserializeOwned>(&self, script: &str, arguments: Value) -> T {
         let arguments = serde_json::from_value(arguments).unwrap();
-        serde_json::from_value(self.finish(self.session.client.execute(script, arguments))).unwrap()
+        serde_json::from_value(self.finish(self.tab.client.execute(script, arguments))).unwrap()
     }
 
     /// The value of `expression` for each element `e` that matches.
@@ -89,7 +91,7 @@ impl Page {
 
     #[track_caller]
     pub fn find(&self, css: &str) -> Element {
-        let find = || self.session.runtime.block_on(self.session.client.find(Locator::Css(css)));
+        let find = || self.tab.runtime.block_on(self.tab.client.find(Locator::Css(css)));
         poll(|| find().map_err(|error| format!("{css}: {error}")))
     }
 
@@ -121,9 +123,9 @@ impl Page {
     #[track_caller]
     pub fn click_nth(&self, css: &str, index: usize) {
         poll(|| {
-            let all = self.finish(self.session.client.find_all(Locator::Css(css)));
+            let all = self.finish(self.tab.client.find_all(Locator::Css(css)));
             let element = all.get(index).ok_or_else(|| format!("{css} has no match {index}"))?;
-            match self.session.runtime.block_on(element.click()) {
+            match self.tab.runtime.block_on(element.click()) {
                 // A diagram is drawn again when the worker has examined its kernel.
                 Err(error) if error.is_stale_element_reference() => Err(error.to_string()),
                 outcome => Ok(outcome),
@@ -146,7 +148,7 @@ impl Page {
         let actions = keys.chars().fold(KeyActions::new("keys".into()), |actions, value| {
             actions.then(KeyAction::Down { value }).then(KeyAction::Up { value })
         });
-        self.finish(self.session.client.perform_actions(actions));
+        self.finish(self.tab.client.perform_actions(actions));
     }
 
     pub fn press(&self, key: Key) {
@@ -174,7 +176,7 @@ impl Page {
         let Some(folder) = env::var_os("KERNARG_SCREENSHOTS") else { return };
         fs::create_dir_all(&folder).unwrap();
         let name = format!("{name}-{:?}.png", self.browser).to_lowercase();
-        fs::write(Path::new(&folder).join(name), self.finish(self.session.client.screenshot()))
+        fs::write(Path::new(&folder).join(name), self.finish(self.tab.client.screenshot()))
             .unwrap();
     }
 

@@ -26,7 +26,7 @@ static SITE: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| {
     let output = Command::new("trunk")
         .args(["build", "--release", "--dist"])
         .arg(&dist)
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .current_dir(super::repository())
         .output()
         .map_err(|error| format!("cannot run trunk ({error}): use ./dev test"))?;
     if !output.status.success() {

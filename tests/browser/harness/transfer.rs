@@ -19,7 +19,7 @@ impl Page {
 
     /// Writes a file that lasts as long as the page.
     pub fn file(&self, name: &str, bytes: &[u8]) -> PathBuf {
-        let path = self.session.scratch.path().join(name);
+        let path = self.scratch.path().join(name);
         fs::write(&path, bytes).unwrap();
         path
     }

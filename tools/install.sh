@@ -33,7 +33,7 @@ install_debs() {
   has apt-get || fail "install what Debian calls $*, then run this again"
   say "installing $*"
   as_root apt-get update -qq >&2
-  as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq "$@" >&2
+  as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >&2
 }
 
 # Unpacks the Debian packages of tools/NAME.debs into the cache, and sets `prefix` to their folder.
@@ -104,7 +104,7 @@ set_up_build() {
   fi
 }
 
-use_chromium() { has chromedriver || install_debs chromium chromium-driver; }
+use_chromium() { has chromedriver || install_debs chromium chromium-driver chromium-sandbox fonts-liberation; }
 
 use_dump_tools() { { has xxd && has hexdump && has gdb; } || install_debs xxd bsdextrautils gdb; }
 
@@ -114,8 +114,7 @@ use_axe() {
   [ -e "$KERNARG_AXE" ] || npm install --silent --no-save --prefix "$prefix" "axe-core@$axe_version" >&2
 }
 
-set_up_tests() {
-  set_up_build
+use_test_tools() {
   use_packages test
   use_chromium
   use_dump_tools
@@ -123,6 +122,14 @@ set_up_tests() {
   provide KERNARG_ROCM
   provide KERNARG_OLD_ROCR
   provide KERNARG_OPENMP
+}
+
+set_up_tests() {
+  use_packages build
+  # The first compiles while the second downloads. Their variables are then set in this shell.
+  side_by_side use_wasm_bindgen use_test_tools
+  set_up_build
+  use_test_tools
 }
 
 # Sets `runtime` to a folder with ROCr and only the libraries that it needs. With all of conda's

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Times the command on inputs that LLVM 22 makes, at one size and at ten times that.
-# usage: growth.sh KERNARG BUNDLE
+# usage: growth.sh KERNARG BUNDLE TRACES
+# TRACES is the folder that trace.sh has filled.
 set -euo pipefail
 
-kernarg=$1 bundle=$2
+kernarg=$1 bundle=$2 traces=$3
 # shellcheck source=bench/measure.sh
 . "$(dirname "$0")/measure.sh"
 
@@ -28,11 +29,19 @@ object() {
 
 # Each of these makes its input for a count, and sets `work` to the arguments to time.
 kernels() { object input "$1" 4 4 && work=(show input --format json); }
+markdown() { object input "$1" 4 4 && work=(show input --format markdown); }
+launches() { work=(check "$traces/$1.trace"); }
 checked() { work=(check input) && object input "$1" 4 4; }
 arguments() { object input 1 "$1" 4 && work=(show input); }
 changed_kernels() { object old "$1" 4 4 && object new "$1" 4 8 && work=(diff old new --all); }
+reviewed() { changed_kernels "$1" && work+=(--format markdown); }
 changed_arguments() { object old 1 "$1" 4 && object new 1 "$1" 8 && work=(diff old new); }
 link() { object input 1 "$1" 4 && "$kernarg" link input > url 2> /dev/null && work=(link url); }
+host_code() {
+  object input "$1" 1 4
+  awk -v count="$1" 'BEGIN { while (count--) printf "__global__ void k%d(int a0) { f(a0); }\n", count }' > host.hip
+  work=(check input --host @host.hip --allow missing-descriptor)
+}
 notes() {
   object one 1 4 4
   llvm-objcopy-22 --dump-section .note=note one
@@ -59,10 +68,14 @@ row() {
 echo '| What grows | Usual | Ten times | Time |'
 echo '|---|---|---|---|'
 row 'Kernels in a code object, as JSON' kernels 5000
+row 'Kernels in a code object, as Markdown' markdown 10000
 row 'Kernels in a code object, checked' checked 5000
 row 'Notes in a code object' notes 14000
 row 'Bundles in a file' bundles 500
 row 'Arguments of a kernel, drawn' arguments 1600
 row 'Arguments in a link, read and written' link 1600
 row 'Changed kernels in a diff' changed_kernels 5000
+row 'Changed kernels in a diff, as Markdown' reviewed 10000
 row 'Changed arguments in a diff' changed_arguments 1600
+row 'Functions in host code, and their kernels' host_code 1000
+row 'Launches in a trace, checked' launches 100000

@@ -57,6 +57,14 @@ row() {
     "${floor:+$(calculate %.1f "$seconds / $floor")×}"
 }
 
+# whole_library NAME FILE LLVM_SECONDS LEAST_RATIO MOST_MIB: the last two are for JSON.
+whole_library() {
+  row "$1, every kernel as JSON" "$3" "$4" "$5" 5 show "$2" --format json
+  row "$1, list" "$3" "$(calculate %.1f "$3 / $seconds")" "$5" 5 list "$2"
+  row "$1, check" "$3" 8 512 3 check "$2"
+  row "$1, diff against itself" "$3" 8 512 3 diff "$2" "$2"
+}
+
 agree "$rocsparse" "${dump_rocsparse[@]}"
 agree "$xla" "${dump_xla[@]}"
 measure 2 "${dump_rocsparse[@]}"
@@ -75,14 +83,10 @@ echo "$rocsparse_all $xla_all" > "$baselines"
 echo '| Work | LLVM 22 | Kernarg | Ratio | Memory | Must reach | Met | Over the floor |'
 echo '|---|---|---|---|---|---|---|---|'
 floor "$rocsparse" "$name" --target gfx906
-row 'rocSPARSE, one kernel' "$rocsparse_one" 60 '' 5 show "$rocsparse" --target gfx906 -k "$name"
+row 'rocSPARSE, one kernel' "$rocsparse_one" 150 '' 20 show "$rocsparse" --target gfx906 -k "$name"
 floor "$rocsparse" "$name"
-row 'rocSPARSE, every kernel as JSON' "$rocsparse_all" 12 256 5 show "$rocsparse" --format json
-row 'rocSPARSE, check' "$rocsparse_all" 1 512 2 check "$rocsparse"
-row 'rocSPARSE, diff against itself' "$rocsparse_all" 1 512 2 diff "$rocsparse" "$rocsparse"
+whole_library rocSPARSE "$rocsparse" "$rocsparse_all" 22 256
 floor "$xla" "$("$kernarg" list "$xla" --target gfx942 | awk '$8 ~ /^_Z/ { last = $8 } END { print last }')"
-row 'XLA, every kernel as JSON' "$xla_all" 10 512 3 show "$xla" --format json
-row 'XLA, check' "$xla_all" 1 512 2 check "$xla"
-row 'XLA, diff against itself' "$xla_all" 1 512 2 diff "$xla" "$xla"
+whole_library XLA "$xla" "$xla_all" 15 512
 floor=
 row 'A small code object' "$small_all" 1 '' 20 show "$small"

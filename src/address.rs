@@ -1,65 +1,91 @@
-//! Keeps the address bar and the view in step, both ways.
+//! Keeps the address bar, the history and the view in step, both ways.
 
-use std::collections::HashMap;
-
-use gloo::utils::window;
+use gloo::utils::{document, window};
 use kernarg_core::link::Link;
 use wasm_bindgen::JsValue;
 
-use crate::state::{Action, Place, Screen, State};
+use crate::state::{Action, Screen, State, View};
 
 const REFERENCE: &str = "reference";
 
-#[derive(Default)]
 pub struct Address {
-    /// What the address now stands for.
-    shown: Place,
-    /// With these, Back returns to a kernel in its open file, and not to a link's copy of it.
-    visited: HashMap<String, Place>,
+    /// The view of each history entry that this page made, with its fragment. With these, Back
+    /// returns to a kernel in its open file, and not to a link's copy of it.
+    entries: Vec<(String, View)>,
+    current: usize,
+    /// Tells our entries from those made before a reload.
+    visit: String,
 }
 
 impl Address {
-    pub fn is_behind(&self, state: &State) -> bool {
-        self.shown != state.place()
+    /// Makes the view that of the address.
+    pub fn start(state: &mut State) -> Self {
+        let mut address =
+            Self { entries: Vec::new(), current: 0, visit: js_sys::Math::random().to_string() };
+        address.lead(state);
+        address
     }
 
-    /// Makes the address that of the view, in a new history entry or in the present one.
-    pub fn follow(&mut self, state: &State, is_new_entry: bool) {
-        self.shown = state.place();
-        let next = match state.screen {
+    pub fn is_behind(&self, state: &State) -> bool {
+        self.entries[self.current].1 != state.view
+    }
+
+    /// Makes the address that of the view. Only a `step` to another place makes a new entry.
+    pub fn follow(&mut self, state: &State, is_step: bool) {
+        let fragment = match state.view.screen {
             Screen::Reference => REFERENCE.into(),
             _ => state.link().and_then(|link| link.fragment().ok()).unwrap_or_default(),
         };
-        let present = fragment();
-        if next != present
-            && let Ok(history) = window().history()
-        {
-            let url = if next.is_empty() { base() } else { format!("{}#{next}", base()) };
-            // A browser refuses when asked too often. The next change asks again.
-            let _ = if is_new_entry {
-                history.push_state_with_url(&JsValue::NULL, "", Some(&url))
-            } else {
-                history.replace_state_with_url(&JsValue::NULL, "", Some(&url))
-            };
-        }
-        if !next.is_empty() {
-            self.visited.insert(next, self.shown);
-        }
+        let is_new = is_step && state.view.is_another_place(&self.entries[self.current].1);
+        self.record(state, fragment, is_new);
     }
 
-    /// Makes the view that of the address.
+    fn record(&mut self, state: &State, next: String, is_new: bool) {
+        let url = if next.is_empty() { base() } else { format!("{}#{next}", base()) };
+        let is_written =
+            !is_new && next == fragment() && self.entry_in_browser() == Some(self.current);
+        if is_new {
+            self.current = self.entries.len();
+        }
+        self.entries.resize_with(self.entries.len().max(self.current + 1), Default::default);
+        self.entries[self.current] = (next, state.view.clone());
+        if let (false, Ok(history)) = (is_written, window().history()) {
+            let mark = JsValue::from(format!("{} {}", self.visit, self.current));
+            // A browser refuses when asked too often. The next change asks again.
+            let _ = if is_new {
+                history.push_state_with_url(&mark, "", Some(&url))
+            } else {
+                history.replace_state_with_url(&mark, "", Some(&url))
+            };
+        }
+        document().set_title(&state.title());
+    }
+
+    fn entry_in_browser(&self) -> Option<usize> {
+        let mark = window().history().ok()?.state().ok()?.as_string()?;
+        mark.strip_prefix(&self.visit)?.trim().parse().ok().filter(|&place: &usize| {
+            self.entries.get(place).is_some_and(|(own, _)| *own == fragment())
+        })
+    }
+
+    /// After Back, Forward or a typed address.
     pub fn lead(&mut self, state: &mut State) {
-        let fragment = fragment();
-        match fragment.as_str() {
-            "" => state.apply(Action::Go(Screen::Start)),
-            REFERENCE => state.apply(Action::Go(Screen::Reference)),
-            _ if self.visited.get(&fragment).is_some_and(|&place| state.return_to(place)) => {}
-            _ => state.open_link(&format!("#{fragment}")),
+        let known = self.entry_in_browser();
+        self.current = known.unwrap_or(self.entries.len());
+        // An entry for a link that did not open has only its fragment to go by.
+        let is_view = |&place: &usize| self.entries[place].1.screen != Screen::Start;
+        if !known
+            .filter(is_view)
+            .is_some_and(|place| state.return_to(self.entries[place].1.clone()))
+        {
+            state.failures.clear();
+            state.apply(match &*fragment() {
+                "" => Action::Go(Screen::Start),
+                REFERENCE => Action::Go(Screen::Reference),
+                link => Action::OpenLink(format!("#{link}")),
+            });
         }
-        self.shown = state.place();
-        if state.link().is_some() {
-            self.visited.insert(fragment, self.shown);
-        }
+        self.record(state, fragment(), false);
     }
 }
 

@@ -2,21 +2,23 @@
 
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use kernarg_core::abi::Abi;
 use web_sys::{DataTransfer, File, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::address::Address;
-use crate::state::{Action, Screen, State};
+use crate::state::{Action, Panel, Screen, State, ValuesAction};
 use crate::upload::Upload;
-use crate::view::{self, Draft, Inspect, KernelList, Later, Reference, Start, top_bar};
+use crate::view::{self, Draft, Reference, Start, top_bar};
 use crate::worker::Handle;
-use crate::{browser, intake};
+use crate::{browser, intake, rehearsal};
 
 /// Browsers limit how often the address may change, and a held key would pass that.
 const ADDRESS_DELAY_MILLISECONDS: u32 = 100;
 /// Drawing after every report would take the processor from the worker.
 const PROGRESS_DELAY_MILLISECONDS: u32 = 250;
+
+/// Longer text from the dump's box is read by a worker.
+const LONGEST_TYPED: usize = 256 << 10;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -26,9 +28,12 @@ pub struct Props {
 pub enum Message {
     Act(Action),
     Open(Vec<File>),
-    Dropped(DataTransfer),
+    Dropped {
+        data: DataTransfer,
+        is_host_code: bool,
+    },
+    OpenHostCode(Vec<Upload>),
     Read(Vec<Upload>),
-    OpenLink(String),
     /// The user changed the address, or went back or forward.
     Navigated,
     UpdateAddress,
@@ -37,6 +42,7 @@ pub enum Message {
     ChooseFiles,
     /// A drag of files entered (1) or left (-1) an element.
     Drag(i32),
+    SpareDied,
 }
 
 pub struct App {
@@ -44,6 +50,8 @@ pub struct App {
     file_input: NodeRef,
     draft: Draft,
     drag_depth: i32,
+    /// A worker that starts while the user is still choosing or dragging its file.
+    spare: Option<Handle>,
     address: Address,
     address_timer: Option<Timeout>,
     progress_timer: Option<Timeout>,
@@ -55,13 +63,17 @@ impl Component for App {
     type Properties = Props;
 
     fn create(context: &Context<Self>) -> Self {
-        let (mut state, mut address) = (State::default(), Address::default());
-        address.lead(&mut state);
+        let mut state = State::default();
+        let address = Address::start(&mut state);
+        if state.view.screen == Screen::Start {
+            rehearsal::start(context.props().worker_script.clone());
+        }
         Self {
             state,
             file_input: NodeRef::default(),
-            draft: Draft::default(),
+            draft: Draft::restored(),
             drag_depth: 0,
+            spare: None,
             address,
             address_timer: None,
             progress_timer: None,
@@ -73,7 +85,7 @@ impl Component for App {
         let is_minor = matches!(&message, Message::Act(action) if action.is_minor());
         let is_progress = matches!(&message, Message::Act(action) if action.is_progress());
         let is_heavy = matches!(&message, Message::Act(action) if action.is_heavy());
-        let place = self.state.place();
+        let view = self.state.view.clone();
         // The entry that is left behind must hold its last selection.
         if !is_minor
             && self.address_timer.take().is_some()
@@ -81,17 +93,31 @@ impl Component for App {
         {
             self.address.follow(&self.state, false);
         }
+        if matches!(message, Message::Drag(1) | Message::ChooseFiles) && self.spare.is_none() {
+            let on_report = context.link().callback(|_| Message::SpareDied);
+            self.spare = Handle::start(&context.props().worker_script, &on_report);
+        }
         match message {
+            Message::SpareDied => self.spare = None,
+            Message::Act(Action::Values(ValuesAction::Text(text)))
+                if text.len() > LONGEST_TYPED =>
+            {
+                context.link().send_message_batch(Vec::from_iter(intake::as_file(&text)))
+            }
             Message::Act(action) => self.state.apply(action),
             Message::Open(files) => self.open(context, Upload::of_files(&files)),
-            Message::Dropped(data) => {
+            Message::Dropped { data, is_host_code } => {
                 let uploads = Upload::of_drop(&data);
-                context.link().send_future(async { Message::Read(uploads.await) });
+                let message = if is_host_code { Message::OpenHostCode } else { Message::Read };
+                context.link().send_future(async move { message(uploads.await) });
             }
+            Message::OpenHostCode(uploads) => self.open_host_code(context, uploads),
             Message::Read(uploads) => self.open(context, uploads),
-            Message::OpenLink(text) => self.state.open_link(&text),
             Message::Navigated => self.address.lead(&mut self.state),
-            Message::Draft(draft) => self.draft = draft,
+            Message::Draft(draft) => {
+                draft.keep();
+                self.draft = draft;
+            }
             Message::UpdateAddress => return false,
             Message::DrawProgress => {}
             Message::Drag(change) => self.drag_depth = (self.drag_depth + change).max(0),
@@ -99,13 +125,13 @@ impl Component for App {
                 self.file_input.cast::<HtmlInputElement>().iter().for_each(|input| input.click())
             }
         }
-        self.state.examine_in_view();
+        self.state.brief_workers();
         self.state.search_for_changes(|| {
             let on_report =
                 context.link().callback(|report| Message::Act(Action::Compared(report)));
             Handle::start(&context.props().worker_script, &on_report)
         });
-        if is_progress && place == self.state.place() {
+        if is_progress && view == self.state.view {
             let draw = || later(context, PROGRESS_DELAY_MILLISECONDS, Message::DrawProgress);
             self.progress_timer.get_or_insert_with(draw);
             return false;
@@ -132,23 +158,23 @@ impl Component for App {
             Message::Open(files)
         });
         let on_inspect = act.reform(|kernel| Action::OpenPlanned(Box::new(kernel)));
-        let plan = (state.screen == Screen::Start)
+        let plan = (state.view.screen == Screen::Start)
             .then(|| view::plan_box(&self.draft, &link.callback(Message::Draft), &on_inspect));
         html! {
             <div class={classes!("app", (self.drag_depth > 0).then_some("dragging"))}>
+                <input ref={&self.file_input} class="file-input" type="file" multiple=true
+                    tabindex="-1" aria-hidden="true" onchange={chosen} />
                 { top_bar(state, &act, &choose_files) }
                 { view::progress(state, &act) }
                 { view::failures(state, &act) }
-                { match (state.screen, state.comparing) {
+                { match (state.view.screen, state.view.comparing) {
                     (Screen::Start, _) => html! {
                         <Start {choose_files} open={link.callback(Message::Open)} {plan} />
                     },
                     (Screen::Reference, _) => html! { <Reference /> },
                     (Screen::Compare, Some(comparing)) => view::compare(state, comparing, &act),
-                    (Screen::Inspect | Screen::Compare, _) => self.inspect(&act),
+                    (Screen::Inspect | Screen::Compare, _) => view::workspace(state, &act),
                 } }
-                <input ref={&self.file_input} class="file-input" type="file" multiple=true
-                    tabindex="-1" aria-hidden="true" onchange={chosen} />
                 { view::shared_patterns() }
             </div>
         }
@@ -161,41 +187,24 @@ fn later(context: &Context<App>, milliseconds: u32, message: Message) -> Timeout
 }
 
 impl App {
-    fn open(&mut self, context: &Context<Self>, uploads: Vec<Upload>) {
+    fn open_host_code(&mut self, context: &Context<Self>, uploads: Vec<Upload>) {
         self.drag_depth = 0;
-        let named = uploads.iter().map(|upload| (upload.name.clone(), upload.size()));
-        for (upload, open) in uploads.iter().zip(self.state.add_files(named)) {
-            open.notes.replace(upload.warnings.clone());
-            let id = open.id;
-            let on_report =
-                context.link().callback(move |report| Message::Act(Action::Report(id, report)));
-            let worker = Handle::start(&context.props().worker_script, &on_report);
-            open.worker.replace(worker.inspect(|worker| worker.read(upload)));
-        }
+        context.link().send_future(async {
+            Message::Act(Action::HostFiles(Upload::host_files(uploads).await))
+        });
     }
 
-    fn inspect(&self, act: &Callback<Action>) -> Html {
-        let state = &self.state;
-        let notices = state.file_in_view().map(view::problems).unwrap_or_default();
-        let view_as = |shown: Abi| {
-            let own = if state.projection.is_some() { shown.other() } else { shown };
-            view::view_as(own, state.projection, &act.reform(Action::Project))
-        };
-        html! {
-            <div class={classes!("workspace", state.list_is_open.then_some("list-open"))}>
-                <KernelList listed={state.listed.clone()} filter={&state.filter} sort={state.sort}
-                    only={state.only} selected={state.kernel} {act} />
-                if let Some(subject) = state.subject() {
-                    <Later typed={&state.filter}>
-                        <Inspect view_as={view_as(subject.layout.abi())} {subject} part={state.part}
-                            panel={state.panel} host={state.host.clone()}
-                            captured={state.captured.clone()} reading={state.reading()}
-                            metadata={&state.metadata} {notices} {act} />
-                    </Later>
-                } else if let Some(file) = state.file_in_view() {
-                    <main class="no-kernels">{ view::no_kernels(file) }{ notices }</main>
-                }
-            </div>
+    fn open(&mut self, context: &Context<Self>, uploads: Vec<Upload>) {
+        self.drag_depth = 0;
+        let is_expected = self.state.shows(Panel::Host);
+        let (sources, uploads): (Vec<_>, Vec<_>) =
+            uploads.into_iter().partition(|it| is_expected && it.is_host_source());
+        if !sources.is_empty() {
+            self.open_host_code(context, sources);
         }
+        self.state.start_reading(&uploads, &context.link().callback(Message::Act), |on_report| {
+            let spare = self.spare.take().map(|spare| spare.reporting_to(on_report));
+            spare.or_else(|| Handle::start(&context.props().worker_script, on_report))
+        });
     }
 }

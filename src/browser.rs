@@ -87,10 +87,14 @@ pub fn reveal(container: &NodeRef, selector: &str) {
     let Some(container) = container.cast::<Element>() else { return };
     let Ok(Some(element)) = container.query_selector(selector) else { return };
     let (outer, inner) = (container.get_bounding_client_rect(), element.get_bounding_client_rect());
+    // A card that floats over the container's foot hides what lies there.
+    let card = container.query_selector(".card:not(.idle)").ok().flatten();
+    let bottom =
+        outer.bottom() - card.map_or(0.0, |card| f64::from(card.client_height()) + MARGIN / 2.0);
     if inner.top() < outer.top() + MARGIN / 2.0 {
         container.scroll_by_with_x_and_y(0.0, inner.top() - outer.top() - MARGIN);
-    } else if inner.bottom() > outer.bottom() {
-        container.scroll_by_with_x_and_y(0.0, inner.bottom() - outer.bottom() + MARGIN);
+    } else if inner.bottom() > bottom {
+        container.scroll_by_with_x_and_y(0.0, inner.bottom() - bottom + MARGIN / 2.0);
     }
 }
 

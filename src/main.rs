@@ -5,6 +5,7 @@ mod app;
 mod browser;
 mod intake;
 mod lockdown;
+mod rehearsal;
 mod samples;
 mod state;
 mod upload;

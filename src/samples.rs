@@ -1,6 +1,7 @@
 //! Kernels of our own to try the page on. They are part of the module, since the page cannot fetch.
 
-use kernarg_core::{Found, Kernel, Ruzstd, Units};
+use kernarg_core::input::Summary;
+use kernarg_core::{Input, Kernel, Selection};
 use web_sys::File;
 
 pub struct Sample {
@@ -57,9 +58,9 @@ impl Sample {
     /// The first kernel of each file, for its card.
     pub fn first_kernels(&self) -> Vec<Kernel> {
         let first = |(_, bytes): &(&str, &[u8])| {
-            let opened = Units::new(bytes).next()?.open(bytes, &mut Ruzstd::default());
-            let Found::Object(object) = opened.contents(bytes).next()? else { return None };
-            object.kernels().kernels.into_iter().next()
+            let object =
+                Input::open(*bytes).ok()?.objects::<Summary>(&Selection::default()).next()?.ok()?;
+            object.kernels.into_iter().next().map(Kernel::from)
         };
         self.files.iter().filter_map(first).collect()
     }

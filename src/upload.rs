@@ -1,9 +1,11 @@
 //! What the user hands over: files, each with what belongs beside it, or a folder.
 
 use js_sys::{Array, Promise};
-use kernarg_core::triton;
+use kernarg_core::{limits, triton};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{DataTransfer, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
+
+use crate::state::{HostFiles, is_host_source};
 
 /// A link loop ends here.
 const DEEPEST: usize = 32;
@@ -12,23 +14,21 @@ const DEEPEST: usize = 32;
 pub struct Upload {
     pub name: String,
     pub is_folder: bool,
-    /// Each with its path.
-    pub files: Vec<(String, File)>,
-    /// What could not be read of a folder.
-    pub warnings: Vec<String>,
+    /// Each with its path. `None` is a part of a folder that the browser does not give.
+    files: Vec<(String, Option<File>)>,
 }
 
 impl Upload {
     /// One for each file, but that Triton's files go with the kernel that they describe.
     pub fn of_files(files: &[File]) -> Vec<Self> {
-        let named = |file: &File| (file.name(), file.clone());
+        let named = |file: &File| (file.name(), Some(file.clone()));
         let sides: Vec<_> =
             files.iter().flat_map(|file| triton::side_files(&file.name())).collect();
         let upload = |file: &File| {
             let own = triton::side_files(&file.name());
             let beside = files.iter().filter(|other| own.contains(&other.name()));
             let files = [file].into_iter().chain(beside).map(named).collect();
-            Self { name: file.name(), is_folder: false, files, warnings: Vec::new() }
+            Self { name: file.name(), is_folder: false, files }
         };
         files.iter().filter(|file| !sides.contains(&file.name())).map(upload).collect()
     }
@@ -53,26 +53,63 @@ impl Upload {
 
     async fn of_folder(folder: FileSystemEntry) -> Self {
         let (name, prefix) = (folder.name(), format!("{}/", folder.full_path()));
-        let (mut files, mut warnings, mut waiting) = (Vec::new(), Vec::new(), vec![folder]);
+        let mut files = Vec::new();
+        let mut waiting = vec![folder];
         while let Some(entry) = waiting.pop() {
             let path = entry.full_path().replacen(&prefix, "", 1);
-            let read = match entry.is_directory() {
-                true if path.matches('/').count() >= DEEPEST => None,
-                true => children(entry).await.map(|children| waiting.extend(children)),
-                false => file(entry).await.map(|file| files.push((path.clone(), file))),
-            };
-            warnings.extend(read.is_none().then(|| format!("{path} could not be read")));
+            if !entry.is_directory() {
+                files.push((path, file(entry).await));
+            } else if path.matches('/').count() < DEEPEST
+                && let Some(children) = children(entry).await
+            {
+                waiting.extend(children);
+            } else {
+                files.push((path + "/", None));
+            }
         }
-        Self { name, is_folder: true, files, warnings }
+        Self { name, is_folder: true, files }
     }
 
     pub fn size(&self) -> u64 {
-        self.files.iter().map(|(_, file)| file.size() as u64).sum()
+        self.files.iter().flat_map(|(_, file)| file).map(|file| file.size() as u64).sum()
+    }
+
+    /// Whether every file is source code.
+    pub fn is_host_source(&self) -> bool {
+        !self.is_folder && self.files.iter().all(|(path, _)| is_host_source(path))
+    }
+
+    /// Reads them as host code. Of a folder, only the source code counts.
+    pub async fn host_files(uploads: Vec<Self>) -> Result<HostFiles, String> {
+        let mut wanted = Vec::new();
+        for Self { name, is_folder, files } in uploads {
+            let files = files.into_iter().filter(|(path, _)| !is_folder || is_host_source(path));
+            wanted.extend(files.map(|(path, file)| {
+                (if is_folder { format!("{name}/{path}") } else { path }, file)
+            }));
+        }
+        let size = wanted.iter().flat_map(|(_, file)| file).map(|file| file.size() as u64).sum();
+        limits::DEBUG_SECTION
+            .check(size)
+            .map_err(|_| "these files are too large for the page. Use kernarg check --host")?;
+        let mut read = Vec::new();
+        for (path, file) in wanted {
+            let unreadable = || format!("{path} could not be read");
+            let buffer =
+                file.ok_or_else(unreadable)?.array_buffer().await.map_err(|_| unreadable())?;
+            read.push((path, js_sys::Uint8Array::new(&buffer).to_vec()));
+        }
+        if read.is_empty() {
+            Err("there is no source code in this folder".into())
+        } else {
+            Ok(HostFiles(read))
+        }
     }
 
     /// For the worker: whether it is a folder, then the paths and files.
     pub fn message(&self) -> JsValue {
-        let pairs = self.files.iter().map(|(path, file)| Array::of2(&path.into(), file));
+        let pairs =
+            self.files.iter().map(|(path, file)| Array::of2(&path.into(), &file.clone().into()));
         Array::of2(&self.is_folder.into(), &pairs.collect::<Array>()).into()
     }
 }
@@ -99,4 +136,18 @@ async fn file(entry: FileSystemEntry) -> Option<File> {
     let file =
         Promise::new(&mut |done, failed| entry.file_with_callback_and_callback(&done, &failed));
     Some(file.await.ok()?.unchecked_into())
+}
+
+/// `path` from the folder of the file `own`, unless that leaves what was uploaded.
+pub fn beside(own: &str, path: &str) -> Option<String> {
+    let mut parts: Vec<_> = own.split('/').collect();
+    parts.pop();
+    for part in path.split('/') {
+        match part {
+            "." => {}
+            ".." => _ = parts.pop()?,
+            part => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
 }

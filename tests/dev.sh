@@ -12,9 +12,6 @@ quietly() {
   "$@" > "$scratch/log" 2>&1 || { cat "$scratch/log" >&2; exit 1; }
 }
 
-quietly ./dev build
-test -s dist/index.html
-
 quietly ./dev pictures "$scratch/pictures"
 diff <(cd docs/pictures && ls -- *.png *.svg) <(ls "$scratch/pictures")
 

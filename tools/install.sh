@@ -41,7 +41,7 @@ unpack_debs() {
   local list=$root/tools/$1.debs packages deb
   prefix=$cache/$1-$(fingerprint "$list")
   [ ! -e "$prefix/.complete" ] || return 0
-  has apt-get || fail "apt-get is needed to fetch tools/$1.debs. Without it, see docs/emulator.md"
+  has apt-get || fail "apt-get is needed to fetch tools/$1.debs. Without it, see docs/architecture.md"
   say "unpacking tools/$1.debs into $prefix"
   mapfile -t packages < <(grep -v '^#' "$list")
   rm -rf "$prefix"
@@ -49,7 +49,7 @@ unpack_debs() {
   download() { (cd "$prefix" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "${packages[@]}"); }
   # On a new machine, apt has no list of packages yet.
   download > /dev/null 2>&1 || { as_root apt-get update -qq && download; } >&2 ||
-    fail "apt cannot fetch tools/$1.debs. To supply them yourself, see docs/emulator.md"
+    fail "apt cannot fetch tools/$1.debs. To supply them yourself, see docs/architecture.md"
   for deb in "$prefix"/*.deb; do
     dpkg -x "$deb" "$prefix"
     rm "$deb"
@@ -63,12 +63,16 @@ provide() {
   [ -z "${!1:-}" ] || return 0
   case $1 in
   KERNARG_ROCM) install_packages kernels ;;
+  KERNARG_NEWER_CLANG) install_packages newer-clang ;;
+  KERNARG_NEWER_LLVM) install_packages newer-llvm ;;
+  KERNARG_HIP_6_0) install_packages hip-6.0 ;;
+  KERNARG_HIP_6_1) install_packages hip-6.1 ;;
   KERNARG_OLD_ROCR) unpack_debs old-rocr ;;
   KERNARG_OPENMP)
     unpack_debs openmp
     prefix=$prefix/usr/lib/llvm-19/lib
     ;;
-  *) fail "$1 is not one of the variables in docs/emulator.md" ;;
+  *) fail "$1 is not one of the variables in docs/architecture.md" ;;
   esac
   export "$1=$prefix"
 }
@@ -108,18 +112,48 @@ use_chromium() { has chromedriver || install_debs chromium chromium-driver chrom
 
 use_dump_tools() { { has xxd && has hexdump && has gdb; } || install_debs xxd bsdextrautils gdb; }
 
+use_archivers() { { has xz && has zstd && has cpio && has rpmbuild; } || install_debs xz-utils zstd cpio rpm; }
+
 use_axe() {
   local prefix=$cache/axe-$axe_version
   export KERNARG_AXE=$prefix/node_modules/axe-core/axe.min.js
   [ -e "$KERNARG_AXE" ] || npm install --silent --no-save --prefix "$prefix" "axe-core@$axe_version" >&2
 }
 
+use_maturin() {
+  if has micromamba; then
+    install_packages package
+    maturin=$prefix/bin/maturin
+  else
+    maturin=$(command -v maturin) || fail "install maturin (https://www.maturin.rs), then run this again"
+  fi
+}
+
+# An environment over the Python of tools/test.yml, whose NumPy it shares.
+use_python_tools() {
+  local prefix
+  prefix=$cache/python-$(fingerprint "$root"/tools/{python.txt,test.yml})
+  if [ ! -e "$prefix/.complete" ]; then
+    say "installing tools/python.txt into $prefix"
+    python3 -m venv --clear --system-site-packages "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement "$root/tools/python.txt" >&2
+    touch "$prefix/.complete"
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
 use_test_tools() {
   use_packages test
+  use_python_tools
   use_chromium
   use_dump_tools
+  use_archivers
   use_axe
   provide KERNARG_ROCM
+  provide KERNARG_NEWER_CLANG
+  provide KERNARG_NEWER_LLVM
+  provide KERNARG_HIP_6_0
+  provide KERNARG_HIP_6_1
   provide KERNARG_OLD_ROCR
   provide KERNARG_OPENMP
 }

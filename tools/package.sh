@@ -1,20 +1,21 @@
 #!/usr/bin/env bash
-# Makes the release archive from the release builds, and prints its path. `./dev package` calls this.
-# usage: package.sh TARGET_FOLDER
+# Makes the release archive from the release builds, and prints its path. The wheel and the sdist
+# go beside it. `./dev package` calls this.
+# usage: package.sh KERNARG SITE MATURIN OUTPUT_FOLDER
 set -euo pipefail
 
-kernarg=$1/release/kernarg out=$1/package
+kernarg=$1 site=$2 maturin=$3 out=$4
 name=$("$kernarg" --version | tr ' ' -)-$(rustc --print host-tuple)
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap 'rm -rf "$scratch" python/kernarg/{site,THIRD-PARTY.txt}' EXIT
 top=$scratch/$name share=$scratch/$name/share
 
-# The licences of the crates that are linked into the command and the page.
+# The licences of the crates that are linked into the command, the Python module and the page.
 notices() {
   local crate version licence file
   cargo vendor --quiet --locked --versioned-dirs "$scratch/crates" > /dev/null
   {
-    cargo tree --locked -p kernarg "$@"
+    cargo tree --locked -p kernarg-python "$@"
     cargo tree --locked -p kernarg-page --target wasm32-unknown-unknown "$@"
   } | sed 's/ (\*)$//' | grep -v '^kernarg' | sort -u | while read -r crate version licence; do
     printf '\n======== %s %s: %s\n' "$crate" "$version" "$licence"
@@ -32,9 +33,15 @@ cp "$kernarg" "$top/bin"
 "$kernarg" completions zsh > "$share/zsh/site-functions/_kernarg"
 "$kernarg" completions fish > "$share/fish/vendor_completions.d/kernarg.fish"
 "$kernarg" man "$share/man/man1"
-cp -r dist "$share/kernarg/site"
-cp -r README.md LICENSE-* docs "$share/doc/kernarg"
+cp -r "$site" "$share/kernarg/site"
+cp -r README.md CHANGELOG.md LICENSE-* docs "$share/doc/kernarg"
 notices --edges normal,no-proc-macro --prefix none --format '{p} {l}' > "$share/doc/kernarg/THIRD-PARTY.txt"
+
+rm -rf "$out"/*.whl python/kernarg/site
+"$maturin" sdist --out "$out" >&2
+cp -r "$site" python/kernarg/site
+cp "$share/doc/kernarg/THIRD-PARTY.txt" python/kernarg
+"$maturin" build --locked --release --strip --compatibility pypi --out "$out" >&2
 
 tar -czf "$out/$name.tar.gz" -C "$scratch" "$name"
 echo "$out/$name.tar.gz"

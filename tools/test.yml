@@ -8,6 +8,7 @@ dependencies:
   - biome=2.4.10
   - nodejs=26.10.0
   - python=3.14.8
+  - numpy=2.5.5
   - actionlint=1.7.12
   - cargo-deny=0.19.0
   - cargo-machete=0.9.1

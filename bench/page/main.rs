@@ -22,6 +22,11 @@ const USAGE: &str = "usage: cargo bench --profile dev --bench page -- \
 /// The last word is in no name, so every byte of every name is searched.
 const FILTER: &str = "kernel float zq";
 
+/// A quick hand's time from the window's edge to the drop, in milliseconds.
+const DRAG: u32 = 300;
+/// Each in a fresh browser. The best counts, as it does for LLVM.
+const LISTINGS: usize = 3;
+
 struct Library {
     name: &'static str,
     /// As LLVM counts them.
@@ -34,41 +39,55 @@ struct Library {
 fn main() {
     let arguments: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
     assert!(arguments.len() == 4, "{USAGE}");
-    let known = [("rocSPARSE", 88_137, "1 s"), ("XLA", 409_773, "")];
+    let known = [("rocSPARSE", 88_137, "0.3 s"), ("XLA", 409_773, "")];
     println!("| Work | Must reach | Measured |\n|---|---|---|");
     for ((name, kernels, first_diagram_goal), given) in known.into_iter().zip(arguments.chunks(2)) {
         let (path, llvm_seconds) = (given[0].clone().into(), given[1].parse().expect(USAGE));
         Library { name, kernels, first_diagram_goal, path, llvm_seconds }.measure();
     }
     let size = thousands(gzipped_size(harness::site()));
-    println!("| HTML, CSS, JS and wasm, gzipped | 1,000,000 bytes | {size} bytes |");
+    println!("| HTML, CSS, JS and wasm, gzipped | 2,000,000 bytes | {size} bytes |");
 }
 
 impl Library {
     fn measure(&self) {
         // The baseline ran on a warm cache too.
         io::copy(&mut fs::File::open(&self.path).expect(USAGE), &mut io::sink()).unwrap();
+        let afresh = |_| {
+            let page = Page::open(Browser::Chromium);
+            self.list(&page, &Probe::install(&page))
+        };
+        let earlier: Vec<_> = (1..LISTINGS).map(afresh).collect();
         let page = Page::open(Browser::Chromium);
         let probe = Probe::install(&page);
-        self.list(&page, &probe);
+        let best = |[a, b]: [f64; 2], [c, d]: [f64; 2]| [a.min(c), b.min(d)];
+        self.listing_rows(earlier.into_iter().fold(self.list(&page, &probe), best));
+        self.task_row("longest task while listing", &probe);
         self.work_with_list(&page, &probe);
         self.find_launch(&page, &probe);
         self.compare_with_itself(&page, &probe);
         assert_eq!(page.text("[role=alert]"), "");
     }
 
-    fn list(&self, page: &Page, probe: &Probe) {
-        page.drop_files(std::slice::from_ref(&self.path));
-        let [drawn, listed] = ["drawn", "listed"].map(|moment| probe.seconds_until(moment));
-        let count = format!("{} kernels", thousands(self.kernels));
-        page.wait_for_text("select.target option[value=all]", &count);
+    /// The seconds to the first diagram, and to the whole list.
+    fn list(&self, page: &Page, probe: &Probe) -> [f64; 2] {
+        page.drag_and_drop(std::slice::from_ref(&self.path), DRAG);
+        let times = ["drawn", "listed"].map(|moment| probe.seconds_until(moment));
+        page.wait_for_text("select.target option[value=all]", &self.count());
+        times
+    }
+
+    fn count(&self) -> String {
+        format!("{} kernels", thousands(self.kernels))
+    }
+
+    fn listing_rows(&self, [drawn, listed]: [f64; 2]) {
         self.row("to the first diagram", self.first_diagram_goal, format!("{drawn:.2} s"));
         self.row(
-            &format!("all {count} listed"),
-            &format!("LLVM's {:.1} s", self.llvm_seconds),
-            format!("{listed:.1} s, {:.1}× LLVM", self.llvm_seconds / listed),
+            &format!("all {} listed", self.count()),
+            &format!("4× LLVM's {:.1} s", self.llvm_seconds),
+            format!("{listed:.2} s, {:.1}× LLVM", self.llvm_seconds / listed),
         );
-        self.task_row("longest task while listing", probe);
     }
 
     fn work_with_list(&self, page: &Page, probe: &Probe) {

@@ -9,14 +9,14 @@ headers=$(realpath "${1:-/usr/include}")/hsa
 cd "$(dirname "$0")"
 
 functions=(
-  init status_string system_get_info
+  init shut_down status_string system_get_info
   iterate_agents agent_get_info agent_iterate_isas isa_get_info_alt
   memory_copy amd_memory_fill amd_agents_allow_access amd_agent_memory_pool_get_info
   amd_agent_iterate_memory_pools 'amd_memory_pool_(get_info|allocate|free)'
   'code_object_reader_(create_from_memory|destroy)'
   'executable_(create_alt|load_agent_code_object|freeze|destroy)'
   'executable_(get_symbol_by_name|symbol_get_info)'
-  'queue_(create|inactivate|add_write_index_screlease)'
+  'queue_(create|destroy|inactivate|add_write_index_screlease)'
   'signal_(create|destroy|load_scacquire|store_screlease|wait_scacquire)'
   'amd_profiling_(set_profiler_enabled|get_dispatch_time)' amd_register_system_event_handler
 )

@@ -3,7 +3,10 @@
 use kernarg_core::Kernel;
 use kernarg_core::abi::Abi;
 
-use super::{CaptureAction, CompareAction, FileId, HostCode, KernelId, Only, Panel, Screen, Sort};
+use super::{
+    CompareAction, FileId, Form, HostAction, HostFiles, KernelId, Only, Panel, Screen, Sort,
+    ValuesAction,
+};
 use crate::worker::protocol::Report;
 
 pub enum Action {
@@ -26,8 +29,13 @@ pub enum Action {
     Project(Option<Abi>),
     Compare(CompareAction),
     ShowPanel(Panel),
-    Host(HostCode),
-    Capture(CaptureAction),
+    Host(HostAction),
+    /// Files of host code, or why they could not be read.
+    HostFiles(Result<HostFiles, String>),
+    Values(ValuesAction),
+    Trace(super::TraceAction),
+    EditLaunch(Form),
+    OpenLink(String),
     OpenPlanned(Box<Kernel>),
     /// The list covers a narrow window, so there it opens on request.
     ToggleList,
@@ -43,7 +51,8 @@ impl Action {
 
     /// Whether taking it in may be so much work that drawing it should be a task of its own.
     pub fn is_heavy(&self) -> bool {
-        self.is_progress() || matches!(self, Self::Report(_, Report::Unclaimed { .. }))
+        self.is_progress()
+            || matches!(self, Self::Report(_, Report::Unclaimed { .. } | Report::Log(_)))
     }
 
     /// Whether it comes in such runs that Back should step over it.
@@ -55,7 +64,11 @@ impl Action {
                 | Self::SelectPart(_)
                 | Self::Compared(_)
                 | Self::Host(_)
-                | Self::Capture(_)
+                | Self::HostFiles(_)
+                | Self::Values(_)
+                | Self::Trace(_)
+                | Self::Report(_, Report::Launch(..))
+                | Self::EditLaunch(_)
                 | Self::ShowPanel(_)
                 | Self::Compare(CompareAction::Select(..))
                 | Self::Report(_, Report::Examined { .. })

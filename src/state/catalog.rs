@@ -5,28 +5,32 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use kernarg_core::confirm::Report;
+use kernarg_core::launch::confirm::Report;
 use kernarg_core::link::Side;
 use kernarg_core::target::processor;
 use kernarg_core::{Kernel, Layout};
 use kernarg_render::plain::safe;
 
+use super::instances::Instances;
+use super::numbering::Numbering;
 use super::search::Search;
 use crate::worker::Vocabulary;
-use crate::worker::protocol::{Badge, Batch, Entry, Name, Object};
+use crate::worker::protocol::{Badge, Batch, CatalogRow, Name, Object};
 
 #[derive(Default)]
 pub struct Catalog {
     pub objects: Vec<Object>,
     pub names: Vec<Rc<Name>>,
+    numbering: Numbering,
     search: Search,
+    pub instances: Instances,
     pub layouts: Vec<Rc<Layout>>,
     /// For each layout, its bytes of padding.
     pub paddings: Vec<u32>,
-    rests: Vec<Rc<Kernel>>,
+    attributes: Vec<Rc<Kernel>>,
     /// The link that this is the catalog of, with all that it says beside the kernel.
     pub linked: Option<Rc<Side>>,
-    pub kernels: Vec<Entry>,
+    pub kernels: Vec<CatalogRow>,
     /// The kernels that have been in view. `None` until the worker answers.
     pub examined: HashMap<usize, Option<Rc<Kernel>>>,
     /// For as many kernels as have been checked, from the first.
@@ -35,8 +39,6 @@ pub struct Catalog {
     pub targets: IndexMap<String, usize>,
     /// For each object, its place in `targets`.
     object_targets: Vec<usize>,
-    /// What it was made from, but for the words, so that a worker can make it again.
-    pub batches: Vec<Rc<Batch>>,
 }
 
 /// One kernel, with all that its views need.
@@ -66,6 +68,7 @@ impl Subject {
     pub fn side(&self) -> Side {
         let mut side = Side::new(self.kernel(), self.target.clone());
         side.report = self.report().cloned();
+        side.fate = self.linked.as_ref().and_then(|linked| linked.fate);
         side
     }
 }
@@ -77,29 +80,29 @@ impl Catalog {
         let mut words = Vec::new();
         catalog.add(Batch {
             objects: vec![Object { info, problem: None }],
-            names: vec![Vocabulary::default().name(&kernel.name, &mut words).into()],
+            names: vec![Vocabulary::default().name(&kernel.name, &mut words)],
             words,
             layouts: vec![kernel.layout.clone().into()],
-            rests: vec![kernel.clone().into()],
-            kernels: vec![Entry { object: 0, name: 0, layout: 0, rest: 0 }],
+            attributes: vec![kernel.clone().into()],
+            kernels: vec![CatalogRow { object: 0, name: 0, layout: 0, rest: 0 }],
             badges: vec![Badge::of(kernel)],
-            read_to: 0,
+            ..Batch::default()
         });
         catalog
     }
 
     pub fn add(&mut self, mut batch: Batch) {
+        let names = self.numbering.renumber(&mut batch);
+        names.iter().for_each(|name| self.instances.add(name));
+        self.names.extend(names);
         self.add_kernels(&batch);
-        self.search.add(&self.names, std::mem::take(&mut batch.words));
+        self.search.add(&self.names, &batch.words);
         self.paddings.extend(batch.layouts.iter().map(|layout| layout.usage().padding_bytes));
-        self.batches.push(batch.into());
     }
 
-    /// Enough to compare them, but not to list them.
-    pub fn add_kernels(&mut self, batch: &Batch) {
+    fn add_kernels(&mut self, batch: &Batch) {
         for object in &batch.objects {
-            let target =
-                self.targets.entry(object.info.target.clone().unwrap_or_else(|| "unknown".into()));
+            let target = self.targets.entry(object.info.target_name().into());
             self.object_targets.push(target.index());
             target.or_default();
         }
@@ -107,10 +110,9 @@ impl Catalog {
             self.targets[self.object_targets[kernel.object]] += 1;
         }
         self.objects.extend_from_slice(&batch.objects);
-        self.names.extend_from_slice(&batch.names);
         self.layouts.extend_from_slice(&batch.layouts);
         self.badges.extend_from_slice(&batch.badges);
-        self.rests.extend_from_slice(&batch.rests);
+        self.attributes.extend_from_slice(&batch.attributes);
         self.kernels.extend_from_slice(&batch.kernels);
     }
 
@@ -170,6 +172,12 @@ impl Catalog {
         })
     }
 
+    /// A kernel's own name, with what tells it from the other instances of its template.
+    pub fn short_name(&self, kernel: usize) -> String {
+        let name = &self.names[self.kernels[kernel].name];
+        kernarg_render::plain::fit_middle(name.split().1, 32) + &self.instances.arguments(name, 34)
+    }
+
     pub fn subject(&self, kernel: usize) -> Subject {
         let entry = self.kernels[kernel];
         let info = &self.objects[entry.object].info;
@@ -182,7 +190,7 @@ impl Catalog {
             name: self.names[entry.name].clone(),
             layout: layout.unwrap_or_else(|| self.layouts[entry.layout].clone()),
             target: info.target.clone(),
-            rest: examined.unwrap_or_else(|| self.rests[entry.rest].clone()),
+            rest: examined.unwrap_or_else(|| self.attributes[entry.rest].clone()),
             linked: self.linked.clone(),
             origin: safe(&origin.join(" · ")).into(),
         }
@@ -202,9 +210,11 @@ impl Catalog {
             let problem = problem.as_ref()?;
             let target =
                 info.target.as_ref().map(|target| format!(" ({target})")).unwrap_or_default();
+            let member =
+                info.member.as_ref().map(|member| format!(" in {member}")).unwrap_or_default();
             Some((
                 problem.is_damage(),
-                safe(&format!("Code object {index}{target}: {problem}.")).into(),
+                safe(&format!("Code object {index}{target}{member}: {problem}.")).into(),
             ))
         })
     }

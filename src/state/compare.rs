@@ -1,7 +1,6 @@
 //! What the Compare screen sets side by side.
 
 use kernarg_core::abi::Abi;
-use kernarg_core::target::processor;
 
 use super::{FileId, KernelId, Screen, State, Subject};
 
@@ -16,7 +15,7 @@ pub struct Pane {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Comparing {
     pub panes: [Pane; 2],
-    /// The two targets whose changes are listed. `None` holds each target against its namesake.
+    /// The two targets that the user picked, or that one file is compared on. `None` compares all.
     pub targets: Option<[usize; 2]>,
     /// A pane, and a part of its layout.
     pub selected: Option<(usize, usize)>,
@@ -24,7 +23,7 @@ pub struct Comparing {
     pub entry: Option<usize>,
 }
 
-/// Each starts with the pane that it is about. Pane 0 leads: pane 1 follows it where it can.
+/// Those with two values start with a pane. Pane 0 leads: pane 1 follows it where it can.
 pub enum CompareAction {
     File(usize, FileId),
     Target(usize, usize),
@@ -53,7 +52,7 @@ impl State {
     /// Compares the kernel in view with the likeliest thing: its projection if that is in view,
     /// else the nearest file, else another target, else its projection.
     pub(super) fn start_comparing(&mut self) -> Option<()> {
-        let id = self.kernel?;
+        let id = self.view.kernel()?;
         let others = self.files.iter().filter(|file| file.id != id.file && file.has_kernels());
         self.compare_with(id, others.map(|file| file.id).min_by_key(|file| file.abs_diff(id.file)))
     }
@@ -63,7 +62,7 @@ impl State {
         let layout = self.subject_in(own)?.layout;
         let projected = Pane { projection: Some(layout.abi().other()), ..own };
         let panes = match other {
-            _ if self.projection.is_some() => [own, projected],
+            _ if self.projection().is_some() => [own, projected],
             Some(file) if file < id.file => [self.counterpart(id, file, None)?, own],
             Some(file) => [own, self.counterpart(id, file, None)?],
             None => {
@@ -71,22 +70,24 @@ impl State {
                 [own, target.map_or(Some(projected), |_| self.counterpart(id, id.file, target))?]
             }
         };
-        self.compare(panes);
+        self.compare(panes, None);
         // Nobody chose the first kernel, so a change is of more interest.
         self.awaits_change = id.kernel == 0 && self.lists_changes();
         self.show_awaited_change()
     }
 
-    pub(super) fn compare(&mut self, panes: [Pane; 2]) {
-        let targets = self.targets_to_list(panes);
-        self.comparing = Some(Comparing { panes, targets, selected: None, entry: None });
-        self.screen = Screen::Compare;
+    pub(super) fn compare(&mut self, panes: [Pane; 2], picked: Option<[usize; 2]>) {
+        let targets =
+            if panes[0].file == panes[1].file { self.targets_of(panes).or(picked) } else { picked };
+        self.view.comparing = Some(Comparing { panes, targets, selected: None, entry: None });
+        self.view.screen = Screen::Compare;
         self.list_changes();
     }
 
     pub(super) fn apply_to_comparison(&mut self, action: CompareAction) -> Option<()> {
-        let comparing = self.comparing.as_mut()?;
-        let mut panes = comparing.panes;
+        let comparing = self.view.comparing.as_mut()?;
+        let (mut panes, picked) = (comparing.panes, comparing.targets);
+        let picks_target = matches!(action, CompareAction::Target(..));
         let anchor = |side: usize| panes[side].id().or(panes[1 - side].id());
         let (side, pane) = match action {
             CompareAction::Select(side, part) => {
@@ -99,7 +100,7 @@ impl State {
             }
             CompareAction::Entry(entry) => return self.show_entry(entry),
             CompareAction::Swap => {
-                self.compare([panes[1], panes[0]]);
+                self.compare([panes[1], panes[0]], picked.map(|[old, new]| [new, old]));
                 return Some(());
             }
             CompareAction::File(side, file) => {
@@ -120,7 +121,9 @@ impl State {
         if side == 0 && !is_new_file {
             panes[1] = self.following(panes).unwrap_or(panes[1]);
         }
-        self.compare(panes);
+        let [first, second] = panes.map(|pane| self.subject_in(pane).map(|subject| subject.target));
+        let keeps_pick = (picks_target || picked.is_some()) && !is_new_file && first != second;
+        self.compare(panes, self.targets_of(panes).filter(|_| keeps_pick));
         Some(())
     }
 
@@ -149,15 +152,9 @@ impl State {
         Some([first?, second?])
     }
 
-    fn targets_to_list(&self, panes: [Pane; 2]) -> Option<[usize; 2]> {
-        let [first, second] = panes.map(|pane| self.subject_in(pane)?.target);
-        let is_same_gpu = first.as_deref().map(processor) == second.as_deref().map(processor);
-        self.targets_of(panes).filter(|_| panes[0].file == panes[1].file || !is_same_gpu)
-    }
-
     pub(super) fn show_entry(&mut self, entry: usize) -> Option<()> {
         let kernels = self.changes()?.entries.get(entry)?.kernels;
-        let comparing = self.comparing.as_mut()?;
+        let comparing = self.view.comparing.as_mut()?;
         for (pane, kernel) in comparing.panes.iter_mut().zip(kernels) {
             (pane.kernel, pane.projection) = (kernel, None);
         }

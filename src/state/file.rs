@@ -3,10 +3,16 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use wasm_bindgen::JsValue;
+
 use super::Catalog;
 use crate::worker::Handle;
+use crate::worker::protocol::OtherFiles;
 
 pub type FileId = u32;
+
+/// The name of text that was pasted on the page.
+pub const PASTED: &str = "Pasted text";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Origin {
@@ -17,8 +23,8 @@ pub enum Origin {
     Link,
     /// The signature that was planned last.
     Planned,
-    /// Before or after, in a file that holds both.
-    Diff,
+    /// Before (0) or after (1), in a file that holds both.
+    Diff(usize),
 }
 
 #[derive(Default)]
@@ -27,15 +33,21 @@ pub struct OpenFile {
     pub name: String,
     pub size: u64,
     pub origin: Origin,
+    /// What a worker needs to read it again. A link or a plan has none.
+    pub upload: RefCell<JsValue>,
     pub catalog: RefCell<Catalog>,
+    /// Whether reading ended before all kernels were listed.
+    pub is_cut_short: Cell<bool>,
     /// How far it has been read, until reading ends.
     pub progress: Cell<Option<u64>>,
     /// What was passed over, or why the list is not whole.
     pub notes: RefCell<Vec<String>>,
-    /// The target whose kernels are listed, by its place in the catalog. `None` lists all.
-    pub target: Cell<Option<usize>>,
+    /// If it is a trace.
+    pub traced: RefCell<Option<super::Traced>>,
     pub collapsed: Cell<bool>,
     pub worker: RefCell<Option<Handle>>,
+    /// As its worker was last told.
+    pub others: Cell<OtherFiles>,
 }
 
 /// A file as a property of a view. It changes inside, so it never counts as the same.
@@ -68,8 +80,12 @@ impl FileRef {
         catalog: Catalog,
         notes: Vec<String>,
     ) -> Self {
-        let (catalog, notes, target) = (catalog.into(), notes.into(), Some(0).into());
-        Self(Rc::new(OpenFile { origin, catalog, notes, target, ..OpenFile::named(id, name) }))
+        Self(Rc::new(OpenFile {
+            origin,
+            catalog: catalog.into(),
+            notes: notes.into(),
+            ..OpenFile::named(id, name)
+        }))
     }
 }
 

@@ -63,7 +63,7 @@ impl Only {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct KernelId {
     pub file: FileId,
     pub kernel: usize,
@@ -77,6 +77,8 @@ pub struct Listed {
 #[derive(Clone, PartialEq)]
 pub struct Section {
     pub file: FileRef,
+    /// `None` lists all.
+    pub target: Option<usize>,
     pub kernels: Vec<usize>,
     /// How many of the file's kernels have been looked at.
     seen: usize,
@@ -89,7 +91,7 @@ impl Section {
     }
 
     fn catch_up(&mut self, filter: &str, only: Only, sort: Sort) {
-        let (catalog, target) = (self.file.catalog.borrow(), self.file.target.get());
+        let (catalog, target) = (self.file.catalog.borrow(), self.target);
         let known = if only == Only::Faulty { catalog.badges.len() } else { usize::MAX };
         let (known, before) = (known.min(catalog.kernels.len()), self.kernels.len());
         let matching = catalog.names_matching(filter);
@@ -111,9 +113,15 @@ impl Section {
 
 impl Listed {
     /// With no kernels, until it catches up.
-    pub fn new(files: &[FileRef]) -> Self {
-        let empty = |file| Section { file, kernels: Vec::new(), seen: 0, in_other_targets: 0 };
-        Self { sections: files.iter().cloned().map(empty).collect() }
+    pub fn new(files: impl Iterator<Item = (FileRef, Option<usize>)>) -> Self {
+        let empty = |(file, target)| Section {
+            file,
+            target,
+            kernels: Vec::new(),
+            seen: 0,
+            in_other_targets: 0,
+        };
+        Self { sections: files.map(empty).collect() }
     }
 
     /// Takes in the kernels that were read or checked since the last call with these choices.
@@ -123,8 +131,10 @@ impl Listed {
 
     /// How many kernels there are without the filter.
     pub fn unfiltered(&self) -> usize {
-        let count = |file: &FileRef| file.catalog.borrow().count(file.target.get());
-        self.sections.iter().map(|section| count(&section.file)).sum()
+        self.sections
+            .iter()
+            .map(|section| section.file.catalog.borrow().count(section.target))
+            .sum()
     }
 
     /// How many match the filter in targets that are not listed.

@@ -1,25 +1,60 @@
 //! Files as they are opened, read and closed.
 
+use kernarg_core::{plan, text};
 use kernarg_render::plain::safe;
 use yew::AttrValue;
 
-use super::{FileId, FileRef, KernelId, Only, Panel, Screen, State};
-use crate::worker::protocol::{Badge, Report, Request};
+use super::values::Evidence;
+use super::{
+    Action, FileId, FileRef, HostAction, HostFiles, KernelId, Only, PASTED, Panel, Screen, State,
+    Values, is_host_source,
+};
+use crate::worker::protocol::{Badge, Report};
 
 impl State {
     /// Makes room for files that were chosen together, given by name and size.
     pub fn add_files(&mut self, files: impl Iterator<Item = (String, u64)>) -> Vec<FileRef> {
-        let added: Vec<_> = files
-            .zip(self.next_id..)
-            .map(|((name, size), id)| FileRef::new(id, &name, size))
-            .collect();
-        self.next_id += added.len() as FileId;
+        let mut added = Vec::new();
+        for (name, size) in files {
+            added.push(FileRef::new(self.next_id, &self.unused_name(&name), size));
+            self.files.extend(added.last().cloned());
+            self.next_id += 1;
+        }
         self.awaited = added.iter().map(|file| file.id).collect();
         self.pair = self.awaited[..].try_into().ok();
-        self.files.extend(added.iter().cloned());
         self.failures.clear();
         self.relist();
         added
+    }
+
+    /// Two builds of one library often have one name.
+    fn unused_name(&self, name: &str) -> String {
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        names
+            .find(|name| self.files.iter().all(|file| file.name != *safe(name)))
+            .unwrap_or_default()
+    }
+
+    /// Takes a file with no kernels as what it is, if that is anything.
+    fn claim(&mut self, file: &FileRef, bytes: Vec<u8>, reason: &str) {
+        self.close(file.id);
+        let pasted = file.name.starts_with(PASTED).then(|| text::decode(&bytes).into_owned());
+        let planned = || plan::plan(pasted.as_ref()?, plan::Options::default()).ok();
+        match self.as_dump(&bytes) {
+            _ if is_host_source(&file.name) => {
+                self.reduce(Action::HostFiles(Ok(HostFiles(vec![(file.name.clone(), bytes)]))))
+            }
+            Some(Ok(dump)) => self.take_values(Values::new(Ok(dump), Some(&file.name))),
+            _ if let Some(text) = pasted.clone().filter(|_| self.shows(Panel::Host)) => {
+                self.host.apply(HostAction::Text(text))
+            }
+            _ if let Some(plan) = planned() => self.open_planned(plan.kernel, plan.notes),
+            unread => self.failures.push((
+                file.name.clone(),
+                safe(&unread.and_then(Result::err).unwrap_or(reason.into())).into(),
+            )),
+        }
     }
 
     pub(super) fn take_report(&mut self, id: FileId, report: Report) {
@@ -27,39 +62,47 @@ impl State {
         match report {
             Report::Batch(batch) => {
                 file.progress.set(Some(batch.read_to));
-                let mut catalog = file.catalog.borrow_mut();
-                let was_empty = catalog.kernels.is_empty();
-                catalog.add(batch);
-                if was_empty && !catalog.kernels.is_empty() {
-                    file.target.set(Some(catalog.target_of(0)));
-                }
-                drop(catalog);
+                file.catalog.borrow_mut().add(batch);
                 self.extend_list();
             }
             Report::Done(Ok(notes)) => {
                 file.progress.set(None);
                 file.notes.borrow_mut().extend(notes);
                 self.show_awaited();
-                if self.panel == Panel::Dump {
-                    self.show_launched();
+                if let Some(log) = self.awaiting_log.take()
+                    && self.show_launched(&log).is_none()
+                {
+                    self.awaiting_log = Some(log);
                 }
             }
             Report::Done(Err(reason)) => self.fail(&file, &reason),
-            Report::Unclaimed { reason, bytes } => match self.claim(&file.name, &bytes) {
-                true => self.close(id),
-                false => self.fail(&file, &reason),
-            },
+            Report::Log(log) => {
+                self.close(id);
+                self.take_values(Values::new(Ok(Evidence::Log(log)), Some(&file.name)));
+            }
+            Report::Trace(groups) => *file.traced.borrow_mut() = Some(super::Traced::new(groups)),
+            Report::Launches(page) => {
+                if let Some(traced) = &mut *file.traced.borrow_mut() {
+                    traced.page = page.into();
+                }
+            }
+            Report::Launch(launch, asked_for) => {
+                self.take_launch(&file, launch, asked_for);
+            }
+            Report::Unclaimed { reason, bytes } => self.claim(&file, bytes, &reason),
             Report::Sides(sides, notes) => {
                 self.close(id);
-                self.open_sides(&file.name, sides, &notes);
+                self.open_sides(&file, sides, &notes);
             }
             Report::Died(cause) => self.take_failure(&file, &cause),
-            Report::Metadata { kernel, text }
-                if self.kernel == Some(KernelId { file: id, kernel }) =>
-            {
-                self.metadata = Some(text.into())
+            Report::Metadata { kernel, text } => {
+                let wanted = self
+                    .metadata
+                    .iter_mut()
+                    .filter(|(wanted, _)| *wanted == KernelId { file: id, kernel });
+                wanted.for_each(|(_, shown)| *shown = Some(text.clone().into()));
             }
-            Report::Metadata { .. } | Report::Changes(_) => {}
+            Report::Changes(_) | Report::Refused { .. } => {}
             Report::Examined { kernel, found } => {
                 file.catalog.borrow_mut().examined.insert(kernel, Some(found));
             }
@@ -75,22 +118,6 @@ impl State {
         }
         self.show_awaited();
         self.compare_pair();
-        self.list_changes();
-    }
-
-    /// Asks for the descriptor, debug info and loads of each kernel in view, once.
-    pub fn examine_in_view(&self) {
-        let panes = self.comparing.iter().flat_map(|comparing| comparing.panes);
-        for id in panes.filter_map(|pane| pane.id()).chain(self.kernel) {
-            let Some(file) = self.file(id.file) else { continue };
-            file.catalog.borrow_mut().examined.entry(id.kernel).or_insert_with(|| {
-                file.worker
-                    .borrow()
-                    .iter()
-                    .for_each(|worker| worker.ask(&Request::Examine(id.kernel)));
-                None
-            });
-        }
     }
 
     pub(super) fn show_awaited(&mut self) {
@@ -111,7 +138,6 @@ impl State {
             Some(file) => self.fail(&file, REASON),
             None => {}
         }
-        self.list_changes();
     }
 
     fn take_failure(&mut self, file: &FileRef, cause: &str) {
@@ -127,12 +153,13 @@ impl State {
     /// Keeps the kernels that are known.
     fn end_early(&mut self, file: &FileRef, reason: &str) {
         file.worker.take();
+        file.is_cut_short.set(!file.is_read());
         let loss = match file.progress.take() {
             Some(_) => "the list may not be whole",
             None => "findings may be missing",
         };
         file.notes.borrow_mut().push(format!("{loss}: {reason}"));
-        self.load_metadata();
+        self.metadata = None;
         self.show_awaited();
     }
 
@@ -141,14 +168,36 @@ impl State {
         self.close(file.id);
     }
 
+    /// The file that was in view before takes its place.
     pub(super) fn close(&mut self, id: FileId) {
         self.files.extract_if(.., |file| file.id == id).for_each(|file| drop(file.worker.take()));
+        self.remembered.shift_remove(&id);
         self.relist();
-        self.comparing.take_if(|comparing| comparing.panes.iter().any(|pane| pane.file == id));
-        self.list_changes();
-        if self.file == Some(id) {
-            (self.file, self.kernel, self.screen) = (None, None, Screen::Start);
-            self.awaited = self.files.iter().map(|file| file.id).collect();
+        if self
+            .view
+            .comparing
+            .take_if(|comparing| comparing.panes.iter().any(|pane| pane.file == id))
+            .is_some()
+            && self.view.screen == Screen::Compare
+        {
+            self.view.screen = Screen::Inspect;
+        }
+        if self.view.file == Some(id) {
+            (self.view.file, self.view.of_file) = Default::default();
+            let screen = self.view.screen;
+            let with_kernels = self
+                .files
+                .iter()
+                .rfind(|file| file.has_kernels() || file.is_read())
+                .map(|file| file.id);
+            match self.remembered.keys().last().copied().or(with_kernels) {
+                Some(next) => {
+                    self.show_file(next);
+                    self.view.screen = screen;
+                }
+                None if screen == Screen::Inspect => self.view.screen = Screen::Start,
+                None => {}
+            }
         }
         self.show_awaited();
     }
@@ -161,7 +210,7 @@ impl State {
         };
         if first.is_read() && second.is_read() {
             let are_related = first.catalog.borrow().shares_a_name(&second.catalog.borrow());
-            let panes = self.kernel.filter(|_| are_related).zip(Some(second.id));
+            let panes = self.view.kernel().filter(|_| are_related).zip(Some(second.id));
             self.pair = None;
             if let Some((id, other)) = panes {
                 self.compare_with(id, Some(other));

@@ -21,10 +21,12 @@ pub struct Search {
 
 impl Search {
     /// Takes in the new names and their words. Sorting all at once would freeze the page.
-    pub fn add(&mut self, names: &[Rc<Name>], words: Vec<String>) {
-        self.words.extend(words);
-        let order =
-            |a: usize, b: usize| self.compare(&names[a].words, &names[b].words).then(a.cmp(&b));
+    pub fn add(&mut self, names: &[Rc<Name>], words: &[String]) {
+        self.words.extend(words.iter().map(|word| word.to_lowercase()));
+        let order = |a: usize, b: usize| {
+            let by_mangled = || (&names[a].lower_mangled, a).cmp(&(&names[b].lower_mangled, b));
+            self.compare(&names[a].words, &names[b].words).then_with(by_mangled)
+        };
         let mut new: Vec<_> = (self.alphabetical.len()..names.len()).collect();
         new.sort_unstable_by(|&a, &b| order(a, b));
         let (mut merged, mut rest) = (Vec::with_capacity(names.len()), &self.alphabetical[..]);
@@ -40,7 +42,7 @@ impl Search {
 
     /// For each name, whether every word of `filter` is in it, mangled or demangled, in any case.
     pub fn matching(&self, names: &[Rc<Name>], filter: &str) -> Ref<'_, [bool]> {
-        let filter = filter.to_lowercase();
+        let filter = as_words(filter);
         let is_known = |answers: &[(String, Vec<_>)]| {
             answers
                 .last()
@@ -73,7 +75,9 @@ impl Search {
             *answers[word].get_or_insert_with(|| finder.find(self.words[word].as_bytes()).is_some())
         };
         for (name, matches) in names.iter().zip(matching) {
-            *matches = *matches && name.distinct_words.iter().any(&mut has_it);
+            *matches = *matches
+                && (name.distinct_words.iter().any(&mut has_it)
+                    || finder.find(name.lower_mangled.as_bytes()).is_some());
         }
     }
 
@@ -92,4 +96,15 @@ impl Search {
         }
         first.len().cmp(&second.len())
     }
+}
+
+/// Without what tools print around a name: a return type, and `.kd` after a symbol. Demanglers
+/// differ in the blank between two `>`.
+fn as_words(filter: &str) -> String {
+    let filter = filter.to_lowercase().replace('>', "> ");
+    let name = filter.trim_start().strip_prefix("void ").unwrap_or(&filter);
+    name.split_whitespace()
+        .map(|word| word.strip_suffix(".kd").unwrap_or(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

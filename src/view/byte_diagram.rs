@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use kernarg_core::Layout;
-use kernarg_core::confirm::Report;
-use kernarg_core::loads::Loads;
+use kernarg_core::launch::confirm::Report;
+use kernarg_core::{Layout, Loads};
 use kernarg_render::diagram::{Diagram, ROW_BYTES};
 use kernarg_render::svg::{self, Marks, View};
 use yew::prelude::*;

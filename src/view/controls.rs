@@ -138,15 +138,16 @@ pub struct CopyProps {
 #[component]
 pub fn CopyButton(props: &CopyProps) -> Html {
     let (outcome, timer) = (use_state(|| None::<Result<(), String>>), use_mut_ref(|| None));
-    let (setter, text) = (outcome.setter(), props.text.clone());
+    let refused = use_state(|| None::<AttrValue>);
+    let (setter, offer, text) = (outcome.setter(), refused.setter(), props.text.clone());
     let onclick = move |_| {
-        let (setter, timer, text) = (setter.clone(), timer.clone(), text.emit(()));
+        let (setter, offer, timer) = (setter.clone(), offer.clone(), timer.clone());
+        let text = text.emit(());
         yew::platform::spawn_local(async move {
             if let Ok(text) = &text
                 && !browser::copy(text).await
             {
-                let message = "The browser refused the clipboard. Copy this:";
-                return drop(window().prompt_with_message_and_default(message, text));
+                return offer.set(Some(text.clone().into()));
             }
             setter.set(Some(text.map(drop)));
             timer.replace(Some(Timeout::new(4000, move || setter.set(None))));
@@ -166,6 +167,36 @@ pub fn CopyButton(props: &CopyProps) -> Html {
                 if props.shows_name { <span class="label">{ &props.name }</span> }
             </button>
             <span class={if is_seen { "toast" } else { "unseen" }} role="status">{ status }</span>
+            if let Some(text) = (*refused).clone() {
+                <CopyByHand {text} on_close={move |_| refused.set(None)} />
+            }
         </>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct ByHandProps {
+    text: AttrValue,
+    on_close: Callback<Event>,
+}
+
+/// The browser's own prompt would join the lines of a struct, and cut a long text.
+#[component]
+fn CopyByHand(ByHandProps { text, on_close }: &ByHandProps) -> Html {
+    let (dialog, field) = (use_node_ref(), use_node_ref());
+    use_effect_with((dialog.clone(), field.clone()), |(dialog, field)| {
+        let _ = dialog.cast::<web_sys::HtmlDialogElement>().map(|dialog| dialog.show_modal());
+        field.cast::<web_sys::HtmlTextAreaElement>().iter().for_each(|field| field.select());
+    });
+    html! {
+        <dialog ref={dialog} class="copy-by-hand" aria-label="Text to copy" onclose={on_close}>
+            <p>{ "The browser refused the clipboard. Copy this:" }</p>
+            <textarea ref={field} class="source" aria-label="Text to copy" readonly=true rows="12" value={text} />
+            <form method="dialog"><button class="button">{ "Close" }</button></form>
+        </dialog>
+    }
+}
+
+pub fn table_head(titles: &[&'static str]) -> Html {
+    html! { <thead><tr>for &title in titles { <th scope="col">{ title }</th> }</tr></thead> }
 }

@@ -1,13 +1,15 @@
+//! The table of a kernel's fields and gaps.
+
 use std::rc::Rc;
 
-use kernarg_core::{GapKind, Layout, What};
+use kernarg_core::{GapKind, Layout, PartKind};
 use kernarg_render::diagram::Diagram;
 use kernarg_render::plain::{count, fit, hex};
 use kernarg_render::table::{self, TableRow};
 use yew::prelude::*;
 
+use super::controls::table_head;
 use super::drawing::swatch;
-use super::table_head::table_head;
 use crate::browser;
 
 #[derive(PartialEq, Properties)]
@@ -25,20 +27,21 @@ pub fn FieldTable(props: &Props) -> Html {
     use_effect_with(props.selected, move |_| browser::reveal(&element, ".selected"));
 
     let diagram = Diagram::new(&props.layout);
-    let what = |row: &TableRow| diagram.parts[row.parts.start].what;
+    let what = |row: &TableRow| diagram.parts[row.parts.start].kind;
     let is_selected = |row: &TableRow| props.selected.is_some_and(|part| row.parts.contains(&part));
-    let is_unlisted =
-        |row: &TableRow| matches!(what(row), What::Gap(GapKind::Omitted(_) | GapKind::Reserved));
+    let is_unlisted = |row: &TableRow| {
+        matches!(what(row), PartKind::Gap(GapKind::Omitted(_) | GapKind::Reserved))
+    };
     let mut rows = table::rows(&diagram);
     let omitted =
-        rows.iter().filter(|row| matches!(what(row), What::Gap(GapKind::Omitted(_)))).count();
+        rows.iter().filter(|row| matches!(what(row), PartKind::Gap(GapKind::Omitted(_)))).count();
     let has_unlisted = rows.iter().any(is_unlisted);
     rows.retain(|row| *shows_unlisted || !is_unlisted(row) || is_selected(row));
 
     let base = diagram.block.map_or(u32::MAX, |block| block.base);
     let is_explicit = |row: &TableRow| match what(row) {
-        What::Arg(index) => !props.layout.args[index].kind.is_implicit(),
-        What::Gap(_) => false,
+        PartKind::Arg(index) => !props.layout.args[index].kind.is_implicit(),
+        PartKind::Gap(_) => false,
     };
     let (explicit, implicit): (Vec<_>, Vec<_>) =
         rows.iter().partition(|row| row.offset < base || is_explicit(row));
@@ -61,6 +64,7 @@ pub fn FieldTable(props: &Props) -> Html {
         let next = match event.key().as_str() {
             "ArrowDown" => place.map_or(0, |place| place + 1),
             "ArrowUp" => place.unwrap_or(0).saturating_sub(1),
+            "Escape" => return on_select.emit(None),
             _ => return,
         };
         event.prevent_default();
@@ -90,7 +94,14 @@ pub fn FieldTable(props: &Props) -> Html {
 fn table_row(diagram: &Diagram, row: &TableRow, is_selected: bool) -> Html {
     let label = &diagram.labels[row.parts.start];
     let class = classes!(is_selected.then_some("selected"), label.role.is_none().then_some("gap"));
-    let family = if label.name == label.kind { "" } else { label.family() };
+    let is_handle = label.role == Some(kernarg_core::abi::Role::Pointer)
+        && !label.kind.ends_with("_buffer")
+        && !label.kind.ends_with("_pointer");
+    let family = match label.role {
+        None if label.name == label.kind => "",
+        _ if is_handle => &label.kind,
+        _ => label.family(),
+    };
     html! {
         <tr data-part={row.parts.start.to_string()} {class}>
             <td>{ hex(row.offset) }</td>

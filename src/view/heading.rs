@@ -1,7 +1,7 @@
 //! A kernel's name, signature and figures.
 
 use kernarg_render::plain::{fit, fit_middle, safe};
-use kernarg_render::{describe, openmp};
+use kernarg_render::{describe, remarks};
 use yew::prelude::*;
 
 use super::controls::CopyButton;
@@ -75,7 +75,7 @@ pub fn Heading(Props { subject, view_as }: &Props) -> Html {
                     { if *is_open { "Fold the signature" } else { "Show the whole signature" } }
                 </button>
             }
-            for text in [openmp::origin(&kernel), openmp::dyn_ptr(&kernel)].into_iter().flatten() {
+            for text in [remarks::openmp_origin(&kernel), remarks::dyn_ptr(&kernel)].into_iter().flatten() {
                 <p class="region">{ text }</p>
             }
             <dl class="figures">

@@ -28,6 +28,8 @@ pub struct Props {
     pub only: Only,
     pub sort: Sort,
     pub selected: Option<KernelId>,
+    /// While the list may still grow, how many kernels have been looked at, and of how many.
+    pub progress: Option<(usize, usize)>,
     pub act: Callback<Action>,
 }
 
@@ -98,7 +100,7 @@ pub fn KernelList(props: &Props) -> Html {
                     aria-selected={(*selected == Some(id)).to_string()}
                     aria-setsize={kernels.len().to_string()} aria-posinset={(row + 1).to_string()}
                     onclick={act.reform(move |_| Action::ShowKernel(id))}>
-                    { kernel_row(&file.catalog.borrow(), id.kernel, file.target.get().is_none()) }
+                    { kernel_row(&file.catalog.borrow(), id.kernel, section.target.is_none()) }
                 </div>
             }
         };
@@ -136,7 +138,11 @@ pub fn KernelList(props: &Props) -> Html {
             </label>
             if !has_matches && listed.unfiltered() > 0 {
                 <p class="no-match" role="status">
-                    { "No kernel matches. " }
+                    if let Some((done, all)) = props.progress {
+                        { format!("Searching: {} of {} so far. ", thousands(done), count(all, "kernel")) }
+                    } else {
+                        { "No kernel matches. " }
+                    }
                     if elsewhere > 0 {
                         <button type="button" class="link"
                             onclick={act.reform(|_| Action::ChooseTarget(None))}>

@@ -1,3 +1,5 @@
+//! A row of the kernel list.
+
 use kernarg_render::plain::{count, fit, fit_middle};
 use yew::prelude::*;
 
@@ -12,7 +14,7 @@ pub fn kernel_row(catalog: &Catalog, kernel: usize, shows_target: bool) -> Html 
     let detail = match (template_arguments, scope) {
         ("", "") => count(layout.explicit_args().count(), "arg"),
         ("", scope) => fit(scope, 60),
-        (arguments, _) => fit(arguments, 60),
+        _ => catalog.instances.arguments(&subject.name, 60),
     };
     html! {
         <>

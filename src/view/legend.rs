@@ -1,3 +1,5 @@
+//! The key to a diagram's colours and patterns.
+
 use kernarg_core::abi::Role;
 use kernarg_render::svg;
 use yew::prelude::*;

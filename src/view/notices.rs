@@ -2,7 +2,7 @@
 
 use kernarg_render::diagram::Diagram;
 use kernarg_render::plain::{count, safe, thousands};
-use kernarg_render::{describe, report};
+use kernarg_render::{diagram, remarks};
 use yew::prelude::*;
 
 use super::icon::{self, icon};
@@ -58,7 +58,7 @@ pub fn problems(file: &FileRef) -> Html {
     let (catalog, notes) = (file.catalog.borrow(), file.notes.borrow());
     let problems: Vec<_> = catalog.problems().collect();
     let damaged = problems.iter().filter(|(is_damage, _)| *is_damage).count();
-    let counts = [(damaged, "damaged"), (problems.len() - damaged, "with no layouts")];
+    let counts = [(damaged, "damaged or unread"), (problems.len() - damaged, "with no layouts")];
     let summary = counts
         .iter()
         .filter(|(number, _)| *number > 0)
@@ -82,7 +82,7 @@ pub fn problems(file: &FileRef) -> Html {
                 </details>
             }
             for note in notes.iter() {
-                <p class="problems">{ format!("{}: {}.", file.name, safe(note)) }</p>
+                <p class="problems">{ format!("{}: {}.", file.name, safe(note.trim_end_matches('.'))) }</p>
             }
         </>
     }
@@ -94,9 +94,9 @@ pub fn remarks(subject: &Subject) -> Html {
     html! {
         <>
             if let Some(found) = subject.report() {
-                <p class="device-report">{ report::sentence(found, &subject.layout) }</p>
+                <p class="device-report">{ remarks::device_report(found, &subject.layout) }</p>
             }
-            { for describe::remarks(&Diagram::new(&subject.layout)).into_iter().map(remark) }
+            { for diagram::remarks(&Diagram::new(&subject.layout)).into_iter().map(remark) }
         </>
     }
 }

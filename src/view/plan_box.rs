@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use gloo::storage::{SessionStorage, Storage};
 use kernarg_core::Kernel;
 use kernarg_core::plan::{self, Implicit, Options, Plan};
+use kernarg_core::signature::Lang;
 use kernarg_render::plain::{count, safe};
 use yew::prelude::*;
 
@@ -15,7 +17,7 @@ const EXAMPLE: &str = "void scale(bool on, float* x, short k, double a)";
 const VERSIONS: [(u8, &str); 3] = [(4, "v4"), (5, "v5"), (6, "v6")];
 const BLOCKS: [(Option<Implicit>, &str); 2] = [(None, "none"), (Some(Implicit::Full), "full")];
 
-/// What is in the box. It outlives a visit to another screen.
+/// What is in the box. It outlives a visit to another screen, and a reload of its tab.
 #[derive(Clone, PartialEq)]
 pub struct Draft {
     text: String,
@@ -25,6 +27,38 @@ pub struct Draft {
 impl Default for Draft {
     fn default() -> Self {
         Self { text: EXAMPLE.into(), options: Options::default() }
+    }
+}
+
+impl Draft {
+    const KEY: &str = "kernarg-signature";
+
+    pub fn restored() -> Self {
+        let has_storage = matches!(gloo::utils::window().session_storage(), Ok(Some(_)));
+        let Some(Ok((text, is_opencl, version, has_block))) =
+            has_storage.then(|| SessionStorage::get::<(String, bool, u8, bool)>(Self::KEY))
+        else {
+            return Self::default();
+        };
+        Self {
+            text,
+            options: Options::new(
+                if is_opencl { Lang::OpenCl } else { Lang::Hip },
+                version,
+                has_block.then_some(Implicit::Full),
+            ),
+        }
+    }
+
+    pub fn keep(&self) {
+        let Options { lang, version, implicit, .. } = self.options;
+        // Storage may be turned off or full, and the box works without it.
+        if let Ok(Some(_)) = gloo::utils::window().session_storage() {
+            let _ = SessionStorage::set(
+                Self::KEY,
+                (&self.text, lang == Lang::OpenCl, version, implicit.is_some()),
+            );
+        }
     }
 }
 
@@ -67,7 +101,13 @@ pub fn plan_box(draft: &Draft, on_edit: &Callback<Draft>, on_inspect: &Callback<
 
 fn planned(plan: Plan, is_example: bool, on_inspect: &Callback<Kernel>) -> Html {
     let (size, align) = (plan.kernel.layout.size(), plan.kernel.layout.align.unwrap_or(1));
-    let summary = format!("{} {}", kernarg_render::plan::summary(&plan), plan.notes.join(" "));
+    let version = kernarg_render::describe::version(plan.kernel.layout.version);
+    let block = match plan.kernel.layout.block() {
+        Some(_) => format!("with the {version} block"),
+        None => format!("as {version} with no implicit block, which is all that a version changes"),
+    };
+    let summary =
+        format!("{block}. {} {}", kernarg_render::remarks::reordering(&plan), plan.notes.join(" "));
     let kernel = plan.kernel;
     let (name, layout) = (kernel.name.clone(), Rc::new(kernel.layout.clone()));
     let on_select = on_inspect.reform({
@@ -80,7 +120,7 @@ fn planned(plan: Plan, is_example: bool, on_inspect: &Callback<Kernel>) -> Html 
             <div class="plan-foot">
                 <p role="status">
                     <b>{ count(size as usize, "byte") }</b>
-                    { format!(", align {align}. {}", safe(&summary)) }
+                    { format!(", align {align}, {}", safe(&summary)) }
                 </p>
                 <button type="button" class="button"
                     onclick={on_inspect.reform(move |_| kernel.clone())}>

@@ -9,8 +9,8 @@ use yew::prelude::*;
 
 use super::byte_diagram::ByteDiagram;
 use super::card::card;
+use super::controls::table_head;
 use super::drawing::mount;
-use super::table_head::table_head;
 
 const COLUMNS: [&str; 6] = ["Field", "Type", "v2 to v4", "v5 and v6", "Holds", "LLVM lists it"];
 
@@ -39,13 +39,13 @@ fn Block(&BlockProps { abi, title }: &BlockProps) -> Html {
         let hostcall = Hidden::HostcallBuffer.field().offset(abi);
         layout.parts().iter().position(|part| Some(part.offset) == hostcall)
     });
-    let setter = selected.setter();
+    let (setter, closer) = (selected.setter(), selected.setter());
     html! {
         <div class="block">
             <h2>{ title }<span>{ format!("{} bytes", abi.block_size()) }</span></h2>
             <ByteDiagram name={format!("v{}", abi.version())} layout={layout.clone()}
                 selected={*selected} on_select={move |part| setter.set(part)} />
-            { card(&layout, *selected, None) }
+            { card(&layout, *selected, None, &Callback::from(move |()| closer.set(None))) }
         </div>
     }
 }
@@ -74,7 +74,7 @@ pub fn Reference() -> Html {
                 <td>{ describe::place_in(hidden, Abi::V4) }</td>
                 <td>{ describe::place_in(hidden, Abi::V5) }</td>
                 <td>{ field.about }</td>
-                <td>{ field.listed }</td>
+                <td>{ field.listed.words() }</td>
             </tr>
         }
     };

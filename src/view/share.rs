@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kernarg_core::link::{self, Link};
 use kernarg_render::diff;
-use kernarg_render::export::{self, Format};
+use kernarg_render::export::{self, Format, html};
 use yew::prelude::*;
 
 use super::controls::{CopyButton, Menu};
@@ -14,6 +14,7 @@ use crate::{address, browser};
 pub fn exported(link: &Link, format: Format) -> String {
     let url = address::url(link).ok();
     match (&link.second, format) {
+        (_, Format::Html) => html::page(&html::title(&link.first), &html::of_link(link)),
         (None, _) => export::of_kernel(format, &link.first, url.as_deref()),
         (Some(second), Format::Svg) => export::standalone_comparison(&link.first, second),
         (Some(second), _) => diff::markdown(&link.first, second, url.as_deref()),
@@ -21,8 +22,11 @@ pub fn exported(link: &Link, format: Format) -> String {
 }
 
 pub fn share(link: Link) -> Html {
-    let formats: &[_] =
-        if link.second.is_some() { &[Format::Markdown, Format::Svg] } else { &Format::ALL };
+    let formats: &[_] = if link.second.is_some() {
+        &[Format::Markdown, Format::Svg, Format::Html]
+    } else {
+        &Format::ALL
+    };
     let link = Rc::new(link);
     let url = {
         let link = link.clone();

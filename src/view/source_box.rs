@@ -20,7 +20,13 @@ pub fn source_box(name: &'static str, text: &str, on_input: &Callback<String>) -
 }
 
 pub fn source_error(text: &str, error: &Error) -> Html {
-    let lines: Vec<_> = error.excerpt(text).lines().map(|line| safe(line).into_owned()).collect();
+    let excerpt = if error.span == (0..0) { String::new() } else { error.excerpt(text) };
+    let lines = error
+        .header()
+        .into_iter()
+        .chain(excerpt.lines())
+        .chain(error.choices.iter().map(String::as_str));
+    let lines: Vec<_> = lines.map(|line| safe(line).into_owned()).collect();
     html! {
         <div class="source-error" role="status">
             <p>{ safe(&error.to_string()).into_owned() }</p>

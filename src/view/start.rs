@@ -1,3 +1,5 @@
+//! The start page: the ways in, and the samples.
+
 use kernarg_core::abi::Role;
 use kernarg_core::names::Demangled;
 use kernarg_render::diagram::Diagram;
@@ -13,9 +15,9 @@ use crate::samples::{SAMPLES, Sample};
 const ROLES: [Role; 5] =
     [Role::Pointer, Role::Value, Role::Geometry, Role::Offsets, Role::Services];
 const FORMATS: [(&str, &str); 5] = [
-    ("Code objects, bundles", ".co .hsaco .o .hipfb"),
-    ("Libraries and programs", ".so .a .dll .exe"),
-    ("Folders and archives", ".whl .zip .kpack"),
+    ("Code objects, bundles", ".co .hsaco .hipfb .kpack .aks2"),
+    ("Libraries and programs", ".so .a .o .dll .exe"),
+    ("Folders and archives", ".whl .tar.gz .deb .rpm .conda"),
     ("Assembly, saved layouts", ".s .json"),
     ("Or paste", "metadata, a diff, a log"),
 ];

@@ -1,3 +1,5 @@
+//! The bar with the screens, the pickers, and the ways to share.
+
 use kernarg_render::plain::{count, fit_middle, safe};
 use yew::prelude::*;
 
@@ -9,11 +11,11 @@ use crate::state::{Action, FileRef, Screen, State};
 pub fn top_bar(state: &State, act: &Callback<Action>, choose_files: &Callback<()>) -> Html {
     let go = |screen| act.reform(move |_| Action::Go(screen));
     let file = state.file_in_view();
-    let in_reference = state.screen == Screen::Reference;
+    let in_reference = state.view.screen == Screen::Reference;
     let tab = |name: &'static str, screen| {
         html! {
             <button type="button" class={format!("{}-tab", name.to_lowercase())}
-                aria-pressed={(state.screen == screen).to_string()} onclick={go(screen)}>
+                aria-pressed={(state.view.screen == screen).to_string()} onclick={go(screen)}>
                 { name }
             </button>
         }
@@ -30,7 +32,7 @@ pub fn top_bar(state: &State, act: &Callback<Action>, choose_files: &Callback<()
                 if file.is_some() {
                     <span class="segments">
                         { tab("Inspect", Screen::Inspect) }
-                        if state.kernel.is_some() { { tab("Compare", Screen::Compare) } }
+                        if state.view.kernel().is_some() { { tab("Compare", Screen::Compare) } }
                     </span>
                 } else if in_reference {
                     <button type="button" class="button" onclick={go(Screen::Start)}>
@@ -45,9 +47,9 @@ pub fn top_bar(state: &State, act: &Callback<Action>, choose_files: &Callback<()
                 </span>
                 { state.link().map(share::share) }
                 if !in_reference {
-                    <button type="button" class="button reference-link"
+                    <button type="button" class="button reference-link" aria-label="ABI reference"
                         onclick={go(Screen::Reference)}>
-                        { "ABI reference" }
+                        { "ABI " }<span class="label">{ "reference" }</span>
                     </button>
                 }
                 { tool("theme", "Switch between light and dark", icon::MOON, toggle_theme) }
@@ -71,21 +73,21 @@ fn tool(
 }
 
 fn sources(state: &State, act: &Callback<Action>, choose_files: &Callback<()>) -> Option<Html> {
-    let (pickers, close) = match state.screen {
+    let (pickers, close) = match state.view.screen {
         Screen::Inspect => {
             let file = state.file_in_view()?;
             let id = file.id;
             let close = act.reform(move |_| Action::Close(id));
             let pickers =
-                html! { <>{ file_picker(state, file, act) }{ target_picker(file, act) }</> };
+                html! { <>{ file_picker(state, file, act) }{ target_picker(state, file, act) }</> };
             (pickers, Some(tool("close-file", "Close this file", icon::CLOSE, close)))
         }
-        Screen::Compare => (compare::files(state, state.comparing?, act), None),
+        Screen::Compare => (compare::files(state, state.view.comparing?, act), None),
         Screen::Start | Screen::Reference => return None,
     };
     Some(html! {
         <div class="sources">
-            if state.screen == Screen::Inspect || state.lists_changes() {
+            if state.view.screen == Screen::Inspect || state.lists_changes() {
                 <button type="button" class="button square list-toggle" aria-label="Kernel list"
                     aria-expanded={state.list_is_open.to_string()}
                     onclick={act.reform(|_| Action::ToggleList)}>
@@ -114,14 +116,13 @@ fn file_picker(state: &State, file: &FileRef, act: &Callback<Action>) -> Html {
     }
 }
 
-fn target_picker(file: &FileRef, act: &Callback<Action>) -> Html {
+fn target_picker(state: &State, file: &FileRef, act: &Callback<Action>) -> Html {
     let catalog = file.catalog.borrow();
     let with_kernels = catalog.targets.iter().filter(|&(_, &kernels)| kernels > 0);
     let mut choices: Vec<_> =
         with_kernels.map(|(target, &kernels)| (Some(target.clone()), kernels)).collect();
-    let current = file
-        .target
-        .get()
+    let current = state
+        .target_of(file)
         .and_then(|place| catalog.targets.get_index(place))
         .map(|(target, _)| target.clone());
     if choices.is_empty() {

@@ -1,10 +1,12 @@
-use kernarg_core::{Layout, What};
+//! The table of a launch's values.
+
+use kernarg_core::{Layout, PartKind};
 use kernarg_render::describe;
 use kernarg_render::plain::{hex, safe};
 use yew::prelude::*;
 
+use super::controls::table_head;
 use super::drawing::swatch;
-use super::table_head::table_head;
 
 /// A row for each argument that `value_of` gives a value.
 pub fn value_table(
@@ -15,7 +17,7 @@ pub fn value_table(
 ) -> Html {
     let labels = describe::arg_labels(layout);
     let row = |(index, part): (usize, kernarg_core::Part)| {
-        let What::Arg(arg) = part.what else { return None };
+        let PartKind::Arg(arg) = part.kind else { return None };
         let (label, value) = (&labels[arg], safe(&value_of(arg)?).into_owned());
         Some(html! {
             <tr data-part={index.to_string()} onclick={on_select.reform(move |_| Some(index))}

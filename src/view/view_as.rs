@@ -1,8 +1,16 @@
+//! The switch between v4 and v5.
+
+use kernarg_core::Layout;
 use kernarg_core::abi::Abi;
 use yew::prelude::*;
 
-/// Switches between a kernel's `own` implicit block and its projection to the other.
-pub fn view_as(own: Abi, projection: Option<Abi>, on_choose: &Callback<Option<Abi>>) -> Html {
+/// Switches between a kernel's own implicit block and its projection to the other. A link to a
+/// projection does not hold the real layout, so it has no switch.
+pub fn view_as(shown: &Layout, projection: Option<Abi>, on_choose: &Callback<Option<Abi>>) -> Html {
+    if projection.is_none() && shown.projected_from.is_some() {
+        return Html::default();
+    }
+    let own = projection.map_or(shown.abi(), Abi::other);
     let button = |abi: Abi| {
         let name = format!("v{}", abi.version());
         html! {

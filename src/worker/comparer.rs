@@ -1,38 +1,58 @@
-//! Finds the kernels that differ between two catalogs, which for libraries takes seconds.
+//! Compares two uploads as `kernarg diff` does, which for libraries takes seconds.
 
-use kernarg_core::diff::Item;
-use kernarg_core::link::Link;
-use kernarg_render::diff::{self, Report};
+use kernarg_core::Selection;
+use kernarg_core::input::{Compared, PerSideArgs, SideError};
+use kernarg_render::diff::{self, KernelChange, Report};
+use kernarg_render::export::html;
 use kernarg_render::plain::{fit, safe};
 
-use super::protocol::{Change, Changes, Topic};
-use crate::state::Catalog;
+use super::files::{Input, Uploaded};
+use super::protocol::{self, Change, Changes, Comparison, Topic};
 
 /// The columns of a title or a message that the page shows.
 const MOST_COLUMNS: usize = 400;
 
-pub fn compare(catalogs: [&Catalog; 2], targets: Option<[usize; 2]>, base: &str) -> Changes {
-    let kernels: [Vec<_>; 2] = [0, 1]
-        .map(|side| catalogs[side].kernels_for(targets.map(|targets| targets[side])).collect());
-    let [old, new] = [0, 1].map(|side| items(catalogs[side], &kernels[side], targets.is_none()));
-    let report = Report::new(&old, &new);
-    let change = |entry: &diff::Entry| {
+pub fn compare(question: Comparison, uploads: [Uploaded; 2]) -> protocol::Report {
+    match read(&question, uploads) {
+        Ok(compared) => protocol::Report::Changes(changes(&compared, &question.base)),
+        Err(SideError { side, error }) => {
+            protocol::Report::Refused { side, reason: error.to_string() }
+        }
+    }
+}
+
+fn read(question: &Comparison, [old, new]: [Uploaded; 2]) -> Result<Compared, SideError> {
+    let open = |side: usize, upload| {
+        let input = Input::open(upload).map_err(|error| SideError { side, error })?;
+        Ok(match question.sides[side] {
+            Some(part) => input.into_side(part),
+            None => input,
+        })
+    };
+    let [old_target, new_target] =
+        question.targets.clone().map(|targets| targets.map(Some)).unwrap_or_default();
+    let per_side = PerSideArgs { old_target, new_target, new_kernel: None };
+    Compared::read(&open(0, old)?, Some(&open(1, new)?), &Selection::default(), &per_side)
+}
+
+fn changes(compared: &Compared, base: &str) -> Changes {
+    let [old, new] = compared.items();
+    let report = Report::new(&compared.changes(), [&old, &new]);
+    let change = |entry: &KernelChange| {
         let has_old_name =
             entry.old.is_some_and(|at| safe(&old[at].demangled.name) == entry.kernel);
         Change {
-            kernels: [entry.old.map(|at| kernels[0][at]), entry.new.map(|at| kernels[1][at])],
+            kernels: [entry.old, entry.new],
             named_side: usize::from(!has_old_name),
             message: fit(&entry.message, MOST_COLUMNS),
         }
     };
-    let url = |entry: &diff::Entry| {
-        let sides = change(entry).kernels.into_iter().zip(catalogs);
-        let sides = sides.filter_map(|(kernel, catalog)| Some(catalog.subject(kernel?).side()));
-        Link::of_sides(sides)?.url(base).ok()
-    };
+    let link = |entry: &KernelChange| compared.link_to([entry.old, entry.new]);
+    let url = |entry: &KernelChange| link(entry)?.url(base).ok();
     Changes {
         summary: report.summary(),
         markdown: diff::report_markdown(&report, [&old, &new], url),
+        html: html::of_changes(&report, [&old, &new], link),
         topics: report.topics().iter().map(|own| topic(&report, own)).collect(),
         entries: report.entries.iter().map(change).collect(),
     }
@@ -46,14 +66,4 @@ fn topic(report: &Report, topic: &diff::Topic) -> Topic {
         extent: topic.extent(),
         entries: kernels.filter_map(|entry| report.entries.element_offset(entry)).collect(),
     }
-}
-
-fn items<'a>(catalog: &'a Catalog, kernels: &[usize], with_targets: bool) -> Vec<Item<'a>> {
-    let item = |&kernel: &usize| {
-        let entry = catalog.kernels[kernel];
-        let target = catalog.objects[entry.object].info.target.as_deref().filter(|_| with_targets);
-        let name = &catalog.names[entry.name];
-        Item::new(target, &name.mangled, &name.demangled, &catalog.layouts[entry.layout])
-    };
-    kernels.iter().map(item).collect()
 }

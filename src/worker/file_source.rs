@@ -2,48 +2,83 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
 
-use js_sys::Uint8Array;
-use kernarg_core::Source;
-use web_sys::{File, FileReaderSync};
+use js_sys::{Array, Uint8Array};
+use kernarg_core::{Cause, Guess, Source};
+use wasm_bindgen::JsValue;
+use web_sys::{Blob, File, FileReaderSync};
 
 use crate::browser;
 
-/// Each read costs about a millisecond whatever its size, so small ones are served from a block.
-const BLOCK_SIZE: usize = 256 << 10;
+// A read costs most of a millisecond, as much again for each 256 KiB, and less per byte when it is
+// megabytes long. So reads are served from blocks, whose size follows what the last ones were used for.
+const SMALLEST_BLOCK: u64 = 16 << 10;
+const LARGEST_AFTER_A_JUMP: u64 = 1 << 20;
+const LARGEST_BLOCK: u64 = 8 << 20;
 /// A code object is read at its start and at its end, and a bundle at its table.
 const BLOCKS_KEPT: usize = 4;
+/// How many parts of a bundle share one read.
+const MOST_EXPECTED: usize = 64;
 
+struct Block {
+    start: u64,
+    size: u64,
+    bytes: Uint8Array,
+    /// How far into it reads have gone.
+    used: u64,
+}
+
+impl Block {
+    fn holds(&self, range: &Range<u64>) -> bool {
+        self.start <= range.start && range.end <= self.start + self.size
+    }
+
+    fn part(&self, range: &Range<u64>) -> Uint8Array {
+        self.bytes.subarray((range.start - self.start) as u32, (range.end - self.start) as u32)
+    }
+}
+
+#[derive(Clone)]
 pub struct FileSource {
     file: File,
     size: u64,
-    blocks: RefCell<Vec<(u64, Vec<u8>)>>,
+    /// The latest first.
+    blocks: Rc<RefCell<VecDeque<Block>>>,
+    /// The parts of the latest bundle that a listing reads.
+    expected: Rc<RefCell<Vec<Block>>>,
 }
 
 impl FileSource {
     pub fn new(file: File) -> Self {
-        Self { size: file.size() as u64, file, blocks: RefCell::default() }
+        Self { size: file.size() as u64, file, blocks: Rc::default(), expected: Rc::default() }
     }
 
-    /// Frees what is kept, which for a folder of files would add up.
-    pub fn forget(&self) {
-        self.blocks.take();
-    }
-
-    fn read_range(&self, start: u64, end: u64) -> Result<Vec<u8>, String> {
+    /// The bytes of all the ranges, one after the other.
+    fn read_ranges(&self, ranges: &[Range<u64>]) -> Result<Uint8Array, Cause> {
+        let slice =
+            |it: &Range<u64>| self.file.slice_with_f64_and_f64(it.start as f64, it.end as f64);
         let read = || {
-            FileReaderSync::new()?
-                .read_as_array_buffer(&self.file.slice_with_f64_and_f64(start as f64, end as f64)?)
+            let blob = match ranges {
+                [only] => slice(only)?,
+                _ => Blob::new_with_blob_sequence(
+                    &ranges.iter().map(slice).collect::<Result<Array, JsValue>>()?.into(),
+                )?,
+            };
+            FileReaderSync::new()?.read_as_array_buffer(&blob)
         };
         let advice = "If it was rebuilt, open it again";
         let bytes = Uint8Array::new(
-            &read().map_err(|error| format!("{} {advice}", browser::describe(&error)))?.into(),
-        )
-        .to_vec();
-        if bytes.len() as u64 == end - start {
+            &read()
+                .map_err(|error| Cause::Io(format!("{} {advice}", browser::describe(&error))))?
+                .into(),
+        );
+        if u64::from(bytes.length()) == ranges.iter().map(|it| it.end - it.start).sum::<u64>() {
             Ok(bytes)
         } else {
-            Err(format!("it changed while it was read. {advice}"))
+            Err(Cause::Io(format!("it changed while it was read. {advice}")))
         }
     }
 }
@@ -53,24 +88,81 @@ impl Source for FileSource {
         self.size
     }
 
-    fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, String> {
+    fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, Cause> {
         if len == 0 {
             return Ok(Cow::Borrowed(&[]));
         }
-        if len > BLOCK_SIZE {
-            return self.read_range(offset, offset + len as u64).map(Cow::Owned);
+        let range = offset..offset + len as u64;
+        if len as u64 > LARGEST_BLOCK {
+            return Ok(self.read_ranges(&[range])?.to_vec().into());
+        }
+        if let Some(block) = self.expected.borrow().iter().find(|block| block.holds(&range)) {
+            return Ok(block.part(&range).to_vec().into());
         }
         let mut blocks = self.blocks.borrow_mut();
-        let holds = |(start, bytes): &(u64, Vec<u8>)| {
-            *start <= offset && offset + len as u64 <= start + bytes.len() as u64
+        let block = match blocks.iter().position(|block| block.holds(&range)) {
+            Some(index) => &mut blocks[index],
+            None => {
+                let ahead =
+                    offset..self.size.min(offset + next_size(&blocks, offset)).max(range.end);
+                let size = ahead.end - offset;
+                let bytes = self.read_ranges(&[ahead])?;
+                blocks.truncate(BLOCKS_KEPT - 1);
+                blocks.push_front_mut(Block { start: offset, size, bytes, used: 0 })
+            }
         };
-        let (start, block) = match blocks.iter().position(holds) {
-            Some(index) => blocks.remove(index),
-            None => (offset, self.read_range(offset, self.size.min(offset + BLOCK_SIZE as u64))?),
+        block.used = block.used.max(range.end - block.start);
+        Ok(block.part(&range).to_vec().into())
+    }
+
+    fn expect(&self, parts: &Guess) {
+        let ranges = joined(parts(self), self.size);
+        // A small bundle is read through, and many share a block.
+        if ranges.len() < 2 {
+            return;
+        }
+        // A read that fails here fails again when its bytes are needed.
+        let Ok(bytes) = self.read_ranges(&ranges) else { return };
+        let mut taken = 0;
+        let block = |range: Range<u64>| {
+            let (start, size) = (taken, range.end - range.start);
+            taken += size as u32;
+            Block { start: range.start, size, bytes: bytes.subarray(start, taken), used: 0 }
         };
-        let bytes = block[(offset - start) as usize..][..len].to_vec();
-        blocks.insert(0, (start, block));
-        blocks.truncate(BLOCKS_KEPT);
-        Ok(bytes.into())
+        self.expected.replace(ranges.into_iter().map(block).collect());
+    }
+}
+
+/// Makes one part of those that lie close, and goes on a little past each: to the next bundle's
+/// table, after the last.
+fn joined(parts: Vec<Range<u64>>, file_size: u64) -> Vec<Range<u64>> {
+    let mut joined: Vec<Range<u64>> = Vec::new();
+    let mut room = 4 * LARGEST_BLOCK;
+    for Range { start, end } in parts.into_iter().take(MOST_EXPECTED) {
+        let Some(left) = room.checked_sub(end - start) else { continue };
+        room = left;
+        let end = file_size.min(end + SMALLEST_BLOCK);
+        match joined.last_mut() {
+            Some(last) if start <= last.end + 4 * SMALLEST_BLOCK => last.end = last.end.max(end),
+            _ => joined.push(start..end),
+        }
+    }
+    joined
+}
+
+/// Twice the last block if reading has run through that. After a jump, a little more than was
+/// used lately, since a library's code objects come in runs of one size.
+fn next_size(blocks: &VecDeque<Block>, offset: u64) -> u64 {
+    match blocks.front() {
+        Some(last)
+            if (last.size / 2..last.size + SMALLEST_BLOCK)
+                .contains(&offset.wrapping_sub(last.start)) =>
+        {
+            (2 * last.size).min(LARGEST_BLOCK)
+        }
+        _ => {
+            let used = blocks.iter().map(|block| block.used).max().unwrap_or_default();
+            (used + used / 8).clamp(SMALLEST_BLOCK, LARGEST_AFTER_A_JUMP)
+        }
     }
 }

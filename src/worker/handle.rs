@@ -1,21 +1,22 @@
 //! The page's side of a worker.
 
+use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::Duration;
 
 use gloo::events::EventListener;
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
-use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
-use super::protocol::{Report, Request};
+use super::post::{encoded, spawn};
+use super::protocol::{Comparison, Report, Request};
 use crate::browser;
-use crate::upload::Upload;
 
 /// Ends its worker when dropped.
 pub struct Handle {
     worker: Worker,
+    on_report: Rc<RefCell<Callback<Report>>>,
     _listeners: [EventListener; 2],
 }
 
@@ -27,11 +28,13 @@ impl Handle {
     }
 
     fn try_start(script: &str, on_report: Callback<Report>) -> Result<Self, JsValue> {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options(script, &options)?;
-        worker.post_message(&wasm_bindgen::module())?;
-
+        let worker = spawn(script)?;
+        let listener = Rc::new(RefCell::new(on_report));
+        let current = listener.clone();
+        let on_report = Callback::from(move |report| {
+            let listener = current.borrow().clone();
+            listener.emit(report)
+        });
         let on_death = on_report.reform(Report::Died);
         let messages = EventListener::new(&worker, "message", move |event| {
             browser::reserve_memory();
@@ -45,28 +48,28 @@ impl Handle {
             let message = event.dyn_ref::<ErrorEvent>().map(ErrorEvent::message);
             on_death.emit(message.unwrap_or_else(|| "it did not start".into()));
         });
-        Ok(Self { worker, _listeners: [messages, errors] })
+        Ok(Self { worker, on_report: listener, _listeners: [messages, errors] })
     }
 
-    pub fn read(&self, upload: &Upload) {
-        self.worker.post_message(&upload.message()).expect_throw("files can be posted");
+    pub fn reporting_to(self, on_report: &Callback<Report>) -> Self {
+        self.on_report.replace(on_report.clone());
+        self
+    }
+
+    /// `upload` is an [`Upload::message`](crate::upload::Upload::message).
+    pub fn read(&self, upload: &JsValue) {
+        self.worker.post_message(upload).expect_throw("files can be posted");
     }
 
     /// Sends each in a task of its own, for as long as the worker is wanted.
-    pub fn ask_in_turn(self: &Rc<Self>, requests: Vec<Request>) {
-        let handle = Rc::downgrade(self);
-        yew::platform::spawn_local(async move {
-            for request in requests {
-                yew::platform::time::sleep(Duration::ZERO).await;
-                let Some(handle) = handle.upgrade() else { return };
-                handle.ask(&request);
-            }
-        });
+    pub fn compare(&self, question: &Comparison, [old, new]: [JsValue; 2]) {
+        self.worker
+            .post_message(&Array::of3(&encoded(question), &old, &new))
+            .expect_throw("files can be posted");
     }
 
     pub fn ask(&self, request: &Request) {
-        let bytes = postcard::to_allocvec(request).expect_throw("a request can be encoded");
-        self.worker.post_message(&Uint8Array::from(&bytes[..])).expect_throw("bytes can be posted");
+        self.worker.post_message(&encoded(request)).expect_throw("bytes can be posted");
     }
 }
 

@@ -1,104 +1,136 @@
-//! Lists the kernels of a file or a folder for the page.
+//! Lists the kernels of a file or a folder for the page, in file order.
 
-use std::rc::Rc;
+use std::task::Poll;
 
-use kernarg_core::{CodeObject, Found, Source, Tally, Unit, Units};
+use kernarg_core::input::{Error, ErrorKind, Files, ObjectId, PendingUnit, Receipt, Relay};
+use wasm_bindgen::JsValue;
 
-use super::batcher::Batcher;
-use super::member::Member;
-use super::objects::{Objects, Place};
-use super::protocol::{Object, Report};
-use super::serve::send;
-
-/// The most that goes back to the page to be tried as a log or a dump.
-const UNCLAIMED_SIZE: u64 = 64 << 20;
+use super::crew::Crew;
+use super::file_source::FileSource;
+use super::files::{Input, Uploaded};
+use super::post::{forward, send};
+use super::protocol::{OtherFiles, Report};
+use super::unit_reader::UnitReader;
 
 pub struct Lister {
-    members: Vec<&'static Member>,
-    /// The member being read, what is left of it, and the bytes of those before it.
-    current: usize,
-    units: Option<Units<'static>>,
-    passed: u64,
-    tally: Tally,
-    batcher: Batcher,
+    relay: Relay<'static, Uploaded>,
+    reader: UnitReader,
+    /// For the helpers, until they are hired.
+    upload: Option<JsValue>,
+    crew: Crew,
+    /// A unit that is read here, once the crew has done all before it.
+    own: Option<PendingUnit<FileSource>>,
+    is_searched: bool,
+    has_met_compression: bool,
+    kernel_count: usize,
 }
 
+/// How far listing has come.
+pub enum Listing {
+    Partial,
+    Whole,
+    Failed,
+}
+
+/// Each code object, after the number of its first kernel.
+type Listed = Vec<(usize, ObjectId)>;
+
 impl Lister {
-    pub fn new(members: Vec<&'static Member>) -> Self {
-        let (tally, batcher) = Default::default();
-        Self { members, current: 0, units: None, passed: 0, tally, batcher }
-    }
-
-    /// Whether there is more to list.
-    pub fn list_while(&mut self, has_time: &dyn Fn() -> bool, objects: &mut Objects) -> bool {
-        while let Some(&member) = self.members.get(self.current) {
-            match self.units.get_or_insert_with(|| Units::new(&member.source)).next() {
-                Some(unit) => self.list_unit(member, unit, objects),
-                None => {
-                    member.source.forget();
-                    self.passed += member.source.size();
-                    (self.current, self.units) = (self.current + 1, None);
-                }
-            }
-            if !has_time() {
-                self.flush();
-                return true;
-            }
-        }
-        self.flush();
-        send(&self.ending());
-        false
-    }
-
-    fn ending(&self) -> Report {
-        let file = self.members.first().filter(|member| member.path.is_none());
-        match (self.tally.verdict(self.passed), file) {
-            (Err(reason), Some(file)) if (1..=UNCLAIMED_SIZE).contains(&self.passed) => {
-                let bytes = file.source.read(0, self.passed as usize).unwrap_or_default();
-                Report::Unclaimed { reason, bytes: bytes.into() }
-            }
-            (verdict, _) => Report::Done(verdict),
+    pub fn new(input: &'static Input, upload: JsValue) -> Self {
+        Self {
+            relay: Relay::new(input),
+            reader: UnitReader::new(input, 0),
+            upload: Some(upload),
+            crew: Crew::default(),
+            own: None,
+            is_searched: false,
+            has_met_compression: false,
+            kernel_count: 0,
         }
     }
 
-    fn list_unit(&mut self, member: &'static Member, unit: Unit, objects: &mut Objects) {
-        let Some(unit) = member.own(unit) else { return };
-        let kept = Rc::new(unit.released());
-        self.batcher.batch.read_to = self.passed + unit.offset();
-        let opened = unit.open(&member.source, &mut objects.zstd);
-        for (in_unit, found) in opened.contents(&member.source).enumerate() {
-            match found {
-                Found::Object(object) => {
-                    let first_kernel = self.batcher.kernel_count;
-                    objects.places.push(Place {
-                        member,
-                        unit: kept.clone(),
-                        in_unit,
-                        first_kernel,
-                    });
-                    self.list(&object);
-                }
-                Found::Foreign(foreign) => self.tally.foreign(foreign),
+    pub fn list_while(
+        &mut self,
+        has_time: &dyn Fn() -> bool,
+        others: OtherFiles,
+        listed: &mut Listed,
+    ) -> Listing {
+        // The slice before this one was not enough, and has given the page something to draw.
+        let needs_help = self.has_met_compression && self.reader.has_found_a_kernel();
+        if let Some(upload) = self.upload.take_if(|_| needs_help) {
+            self.crew.hire(&upload, others);
+        }
+        self.try_list(has_time, listed).unwrap_or_else(|error| {
+            send(&self.refusal(&error));
+            Listing::Failed
+        })
+    }
+
+    fn try_list(
+        &mut self,
+        has_time: &dyn Fn() -> bool,
+        listed: &mut Listed,
+    ) -> Result<Listing, Error> {
+        while let Some((receipts, reports)) = self.crew.next_answer() {
+            receipts.into_iter().try_for_each(|receipt| self.settle(receipt, listed))?;
+            reports.iter().for_each(|report| forward(&report));
+        }
+        self.crew.assign();
+        while has_time() {
+            if let Some(unit) = self.own.take_if(|_| self.crew.is_idle()) {
+                let receipt = self.reader.read(unit, send);
+                self.settle(receipt, listed)?;
+            } else if self.own.is_some() || self.is_searched {
+                break;
+            } else {
+                self.search();
             }
+        }
+        self.reader.flush(send);
+        if self.is_searched && self.own.is_none() && self.crew.is_idle() {
+            send(&Report::Done(Ok(self.relay.finish()?.notes())));
+            return Ok(Listing::Whole);
+        }
+        self.crew.assign();
+        Ok(Listing::Partial)
+    }
+
+    fn search(&mut self) {
+        match self.relay.step() {
+            Poll::Pending => {}
+            Poll::Ready(None) => self.is_searched = true,
+            Poll::Ready(Some(unit)) => self.place(unit),
         }
     }
 
-    fn list(&mut self, object: &CodeObject) {
-        let mut listing = object.kernels();
-        object.load_preload(&mut listing.kernels);
-        object.load_openmp(&mut listing.kernels);
-        self.tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
-        self.batcher.add_object(Object { info: object.info.clone(), problem: listing.problem });
-        for kernel in listing.kernels {
-            self.batcher.add_kernel(kernel);
-            // The first kernel goes at once, to be drawn while the rest is read.
-            if self.batcher.kernel_count == 1 || self.batcher.is_full() {
-                self.flush();
-            }
+    fn place(&mut self, unit: PendingUnit<FileSource>) {
+        // A plain code object costs little but its reads, and finding it has made those.
+        let is_compressed = unit.expanded_size().is_some();
+        self.has_met_compression |= is_compressed;
+        if self.crew.is_idle() && !(is_compressed && self.crew.is_ready()) {
+            self.own = Some(unit);
+            return;
+        }
+        match unit.into_ticket() {
+            Ok(ticket) => self.crew.add(ticket),
+            Err(unit) => self.own = Some(*unit),
         }
     }
 
-    fn flush(&mut self) {
-        send(&Report::Batch(self.batcher.take_batch()));
+    fn settle(&mut self, receipt: Receipt, listed: &mut Listed) -> Result<(), Error> {
+        for (id, kernels) in self.relay.settle(receipt)? {
+            listed.push((self.kernel_count, id));
+            self.kernel_count += kernels;
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, error: &Error) -> Report {
+        let (input, reason) = (self.reader.input, error.to_string());
+        let is_plain_file = input.size().is_some_and(|size| size > 0) && error.problems.is_empty();
+        match (&error.kind, is_plain_file.then(|| input.files().open(0))) {
+            (ErrorKind::NothingToRead, Some(Ok(file))) => super::unclaimed::read(&file, reason),
+            _ => Report::Done(Err(reason)),
+        }
     }
 }

@@ -3,15 +3,22 @@
 
 mod batcher;
 mod comparer;
+mod crew;
+mod examiner;
 mod file_source;
+mod files;
 mod handle;
+mod launches;
 mod lister;
-mod member;
-mod objects;
+mod post;
 pub mod protocol;
 mod serve;
+mod unclaimed;
+mod unit_reader;
 mod vocabulary;
 
+#[cfg(test)]
+pub use batcher::Batcher;
 pub use handle::Handle;
 pub use serve::serve;
 pub use vocabulary::Vocabulary;

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use kernarg_core::check::{self, Severity};
+use kernarg_core::check::{self, Code, Severity};
 use kernarg_core::diff::Class;
+use kernarg_core::hip_log::Log;
 use kernarg_core::names::Demangled;
+use kernarg_core::trace::{Group, Launch};
 use kernarg_core::{Kernel, Layout, ObjectInfo, Problem};
 use serde::{Deserialize, Serialize};
 
@@ -13,18 +15,64 @@ pub enum Request {
     /// Of a kernel, by its number in the file.
     Metadata(usize),
     Examine(usize),
-    /// A part of one side of a comparison.
-    Take {
-        side: usize,
-        batch: Rc<Batch>,
-    },
-    /// With one file, only the first side was sent.
-    Compare {
-        is_one_file: bool,
-        targets: Option<[usize; 2]>,
-        /// The page's address, for links.
-        base: String,
-    },
+    /// A page of a trace's launches.
+    Launches(LaunchQuery),
+    /// By its number.
+    Launch(u64),
+    /// The launch of most interest, of a kernel or of all.
+    LaunchOf(Option<usize>),
+    /// Has no answer.
+    MakeRoomFor(OtherFiles),
+}
+
+/// What else the page has open, which a file's worker shares the processor with.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum OtherFiles {
+    #[default]
+    None,
+    Listed,
+    /// At least one is still being listed.
+    Listing,
+}
+
+/// Which launches are listed. Kernels go by their number in the file.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct LaunchQuery {
+    pub kernel: Option<usize>,
+    pub findings: WithFindings,
+    /// How many that match are passed over.
+    pub start: usize,
+}
+
+impl LaunchQuery {
+    pub const PAGE: usize = 100;
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum WithFindings {
+    #[default]
+    AnyOrNone,
+    Faults,
+    Only(Code),
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct LaunchPage {
+    pub query: LaunchQuery,
+    pub matches: usize,
+    /// Each launch's number, its kernel and the worst of its findings.
+    pub rows: Vec<(u64, Option<usize>, Option<Code>)>,
+}
+
+/// What to compare. It is sent with the uploads of both sides.
+#[derive(Serialize, Deserialize)]
+pub struct Comparison {
+    /// For an upload that holds before and after, which of them is meant.
+    pub sides: [Option<usize>; 2],
+    /// `None` compares each target with its namesake.
+    pub targets: Option<[String; 2]>,
+    /// The page's address, for links.
+    pub base: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,7 +80,14 @@ pub enum Report {
     Batch(Batch),
     /// Notes on what was passed over, or why the file gave nothing.
     Done(Result<Vec<String>, String>),
-    /// The file has no kernels, for this reason. It may be a log or a dump.
+    /// The file is a HIP log.
+    Log(Log),
+    /// The file is a trace, with these findings. Their kernels, like those below, go by their number in the file.
+    Trace(Vec<Group>),
+    Launches(LaunchPage),
+    /// With the kernel that it was asked for, if any.
+    Launch(Launch, Option<usize>),
+    /// The file has no sign of a kernel, for this reason. It may be a dump or source code.
     Unclaimed {
         reason: String,
         bytes: Vec<u8>,
@@ -54,22 +109,29 @@ pub enum Report {
         badges: Vec<Badge>,
     },
     Changes(Changes),
+    /// One side of a comparison cannot be compared, for this reason.
+    Refused {
+        side: usize,
+        reason: String,
+    },
     /// The worker can do no more.
     Died(String),
 }
 
 /// What was found since the last batch. Libraries repeat names and layouts for each target, so each
-/// is sent once and then named by its number.
+/// is sent once and then named by its number. Each sender has numbers of its own.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Batch {
+    /// The file's worker is 0, and its helpers follow.
+    pub sender: usize,
     pub objects: Vec<Object>,
-    pub names: Vec<Rc<Name>>,
-    /// The words that no earlier name has, in lower case.
+    pub names: Vec<Name>,
+    /// The words that no earlier name has.
     pub words: Vec<String>,
     pub layouts: Vec<Rc<Layout>>,
     /// All else that is known of a kernel, as one with no name and no layout.
-    pub rests: Vec<Rc<Kernel>>,
-    pub kernels: Vec<Entry>,
+    pub attributes: Vec<Rc<Kernel>>,
+    pub kernels: Vec<CatalogRow>,
     /// For each kernel, if all is known of them already.
     pub badges: Vec<Badge>,
     pub read_to: u64,
@@ -81,11 +143,13 @@ pub struct Object {
     pub problem: Option<Problem>,
 }
 
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Name {
     pub mangled: String,
+    /// For the filter.
+    pub lower_mangled: String,
     pub demangled: Demangled,
-    /// The number of each word of the demangled name, and last that of the mangled name.
+    /// The number of each word of the demangled name.
     pub words: Vec<usize>,
     /// The same, each once.
     pub distinct_words: Vec<usize>,
@@ -105,7 +169,7 @@ impl Name {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Entry {
+pub struct CatalogRow {
     pub object: usize,
     pub name: usize,
     pub layout: usize,
@@ -136,6 +200,8 @@ pub struct Changes {
     pub summary: String,
     /// All of it, as a review comment.
     pub markdown: String,
+    /// The same, as a page to send.
+    pub html: String,
     pub topics: Vec<Topic>,
     pub entries: Vec<Change>,
 }
@@ -152,6 +218,7 @@ pub struct Topic {
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
+    /// From a worker, places among the compared kernels. The page makes them places in the files.
     pub kernels: [Option<usize>; 2],
     /// The side whose kernel gives it its name.
     pub named_side: usize,

@@ -1,123 +1,141 @@
 //! The worker's side: works through a file in slices of time, and answers the page in between.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use js_sys::{Array, Date, Uint8Array};
-use kernarg_render::described::Described;
+use kernarg_core::LayoutFile;
+use kernarg_core::input::Examined;
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::MessageEvent;
 
 use super::batcher::Batcher;
 use super::comparer::compare;
-use super::lister::Lister;
-use super::member::Member;
-use super::objects::Objects;
-use super::protocol::{Report, Request};
+use super::crew::run_errand;
+use super::examiner::Examiner;
+use super::files::{Input, Uploaded};
+use super::launches::Launches;
+use super::lister::{Lister, Listing};
+use super::post::{decoded, scope, send};
+use super::protocol::{OtherFiles, Report, Request};
+use super::unit_reader::UnitReader;
 use crate::browser;
-use crate::state::Catalog;
 
-const SLICE_MILLISECONDS: f64 = 100.0;
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
-}
-
-pub fn send(report: &Report) {
-    browser::reserve_memory();
-    let bytes = postcard::to_allocvec(report).expect_throw("a report can be encoded");
-    let buffer = Uint8Array::from(&bytes[..]).buffer();
-    let posted = scope().post_message_with_transfer(&buffer, &Array::of1(&buffer));
-    posted.expect_throw("bytes can be posted");
-}
+const SLICE_MILLISECONDS: u32 = 100;
 
 pub fn serve() {
     std::panic::set_hook(Box::new(|panic| send(&Report::Died(panic.to_string()))));
-    let (mut objects, mut sides) = (None, Default::default());
+    let (mut served, mut helping) = (Served::default(), None);
     let on_message = Closure::<dyn FnMut(_)>::new(move |message: MessageEvent| {
+        browser::reserve_memory();
         match message.data().dyn_into::<Array>() {
-            Ok(upload) => {
-                let (is_folder, files) = (upload.get(0).is_truthy(), upload.get(1));
-                objects = open(Member::all(files.unchecked_ref(), is_folder));
+            Ok(parts) if parts.get(0).is_instance_of::<Uint8Array>() => send(&compare(
+                decoded(&parts.get(0)),
+                [1, 2].map(|side| Uploaded::new(&parts.get(side))),
+            )),
+            Ok(parts) if let Some(sender) = parts.get(0).as_f64() => {
+                helping =
+                    open(&parts.get(1)).ok().map(|input| UnitReader::new(input, sender as usize));
+                helping.iter_mut().for_each(|reader| run_errand(reader, Vec::new()));
             }
-            Err(bytes) => {
-                browser::reserve_memory();
-                let request = postcard::from_bytes(&Uint8Array::new(&bytes).to_vec());
-                answer(
-                    request.expect_throw("the page sends requests"),
-                    objects.as_deref(),
-                    &mut sides,
-                );
-            }
+            Ok(upload) => match open(&upload) {
+                Ok(input) => served = list(input, upload.into()),
+                Err(error) => send(&Report::Done(Err(error.to_string()))),
+            },
+            Err(bytes) if let Some(reader) = &mut helping => run_errand(reader, decoded(&bytes)),
+            Err(bytes) => answer(decoded(&bytes), &served),
         }
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
 }
 
-/// Starts to list. A file that only describes layouts has no objects to come back to.
-fn open(members: Vec<&'static Member>) -> Option<Rc<RefCell<Objects>>> {
-    let file = members.first().filter(|member| member.path.is_none());
-    match file.map_or(Ok(None), |file| Described::read(&file.source)) {
-        Ok(None) => {
-            let objects = Rc::<RefCell<Objects>>::default();
-            work(Some(Box::new(Lister::new(members))), objects.clone());
-            return Some(objects);
-        }
-        Ok(Some(described)) => list_described(&described),
-        Err(reason) => send(&Report::Done(Err(reason))),
-    }
-    None
+/// What answers the page's requests. A layout file has no code objects to come back to.
+#[derive(Default)]
+struct Served {
+    examiner: Option<Rc<RefCell<Examiner>>>,
+    launches: Option<Launches>,
+    others: Rc<Cell<OtherFiles>>,
 }
 
-fn list_described(described: &Described) {
-    let objects = described.objects();
-    let sides = match described {
-        Described::Diff(patch) => Some(patch.sides.each_ref().map(Vec::as_slice)),
-        Described::Link(link) if link.second.is_some() => Some(objects.split_at(1).into()),
-        _ => None,
-    };
-    if let Some(sides) = sides {
-        return send(&Report::Sides(sides.map(Batcher::whole), described.notes()));
-    }
-    Batcher::whole(&objects).into_iter().for_each(|batch| send(&Report::Batch(batch)));
-    send(&Report::Done(Ok(described.notes())));
+/// The worker ends with its file.
+fn open(upload: &JsValue) -> Result<&'static Input, kernarg_core::input::Error> {
+    Ok(Box::leak(Box::new(Input::open(Uploaded::new(upload))?)))
 }
 
-/// Lists every kernel, and then checks them all, which reads their code.
-fn work(mut lister: Option<Box<Lister>>, objects: Rc<RefCell<Objects>>) {
-    let deadline = Date::now() + SLICE_MILLISECONDS;
+/// Starts to list.
+fn list(input: &'static Input, upload: JsValue) -> Served {
+    if let Some(file) = input.layout_file() {
+        let launches = Launches::new(input);
+        list_layouts(file);
+        launches
+            .iter()
+            .flat_map(|it| [Some(it.summary()), it.of_most_interest(None)])
+            .flatten()
+            .for_each(|report| send(&report));
+        return Served { launches, ..Served::default() };
+    }
+    let examiner = Rc::new(RefCell::new(Examiner::new(input)));
+    let others = Rc::<Cell<_>>::default();
+    work(Some(Box::new(Lister::new(input, upload))), examiner.clone(), others.clone());
+    Served { examiner: Some(examiner), launches: None, others }
+}
+
+fn list_layouts(file: &LayoutFile) {
+    if let Some(sides) = file.sides() {
+        return send(&Report::Sides(sides.map(|side| Batcher::whole(&side)), file.notes()));
+    }
+    Batcher::whole(&file.objects()).into_iter().for_each(|batch| send(&Report::Batch(batch)));
+    send(&Report::Done(Ok(file.notes())));
+}
+
+/// Lists every kernel, and then checks them all, which reads their code and can wait for others.
+fn work(
+    mut lister: Option<Box<Lister>>,
+    examiner: Rc<RefCell<Examiner>>,
+    others: Rc<Cell<OtherFiles>>,
+) {
+    let deadline = Date::now() + f64::from(SLICE_MILLISECONDS);
     let has_time = || Date::now() < deadline;
+    let mut pause = 0;
     if let Some(listing) = &mut lister {
-        if !listing.list_while(&has_time, &mut objects.borrow_mut()) {
-            lister = None;
+        match listing.list_while(&has_time, others.get(), &mut examiner.borrow_mut().listed) {
+            Listing::Partial => {}
+            Listing::Whole => lister = None,
+            Listing::Failed => return,
         }
-    } else if !objects.borrow_mut().check_while(&has_time) {
+    } else if others.get() == OtherFiles::Listing {
+        pause = SLICE_MILLISECONDS;
+    } else if !examiner.borrow_mut().check_while(&has_time) {
         return;
     }
-    Timeout::new(0, move || work(lister, objects)).forget();
+    Timeout::new(pause, move || work(lister, examiner, others)).forget();
 }
 
-fn answer(request: Request, objects: Option<&RefCell<Objects>>, sides: &mut [Catalog; 2]) {
-    let objects = objects.map(RefCell::borrow_mut);
+fn answer(request: Request, Served { examiner, launches, others }: &Served) {
+    let examiner = examiner.as_deref().map(RefCell::borrow_mut);
+    let of_trace = |answer: &dyn Fn(&Launches) -> Option<Report>| {
+        launches.iter().filter_map(answer).for_each(|report| send(&report))
+    };
     match request {
+        Request::MakeRoomFor(now) => others.set(now),
+        Request::Launches(query) => of_trace(&|launches| Some(launches.page(query))),
+        Request::Launch(number) => of_trace(&|launches| launches.numbered(number)),
+        Request::LaunchOf(kernel) => of_trace(&|launches| launches.of_most_interest(kernel)),
         Request::Metadata(kernel) => {
-            let text = match objects.map(|mut objects| objects.metadata(kernel)) {
-                Some(Some(text)) => text,
+            let text = match examiner.map(|mut examiner| examiner.kernel(kernel)) {
+                Some(Some(raw)) => kernarg_render::metadata::of_kernel(&raw),
                 Some(None) => "The file changed since it was read. Open it again.".into(),
                 None => "This file holds layouts only, and no raw metadata.".into(),
             };
             send(&Report::Metadata { kernel, text });
         }
         Request::Examine(kernel) => {
-            if let Some(found) = objects.and_then(|mut objects| objects.examine(kernel)) {
-                send(&Report::Examined { kernel, found: found.into() });
+            if let Some(found) =
+                examiner.and_then(|mut examiner| examiner.kernel::<Examined>(kernel))
+            {
+                send(&Report::Examined { kernel, found: Rc::new(found.into()) });
             }
-        }
-        Request::Take { side, batch } => sides[side].add_kernels(&batch),
-        Request::Compare { is_one_file, targets, base } => {
-            let catalogs = [&sides[0], &sides[usize::from(!is_one_file)]];
-            send(&Report::Changes(compare(catalogs, targets, &base)));
         }
     }
 }

@@ -13,22 +13,31 @@ use super::protocol::Name;
 pub struct Vocabulary(IndexSet<Box<str>, RandomState>);
 
 impl Vocabulary {
-    /// Adds each word that it has not met before to `new_words`, in lower case.
+    /// Adds each word that it has not met before to `new_words`.
     pub fn name(&mut self, mangled: &str, new_words: &mut Vec<String>) -> Name {
         let demangled = Demangled::new(mangled);
         let number = |word: &str| {
             self.0.get_index_of(word).unwrap_or_else(|| {
-                new_words.push(word.to_lowercase());
+                new_words.push(word.into());
                 self.0.insert_full(word.into()).0
             })
         };
-        let words: Vec<_> = demangled.to_string().split(' ').chain([mangled]).map(number).collect();
+        let words: Vec<_> = demangled.to_string().split(' ').map(number).collect();
         let mut distinct_words = words.clone();
         distinct_words.sort_unstable();
         distinct_words.dedup();
         let digest = FixedState::default().hash_one(&demangled.name);
         let (scope, own, _) = demangled.split();
         let parts = [scope.len(), own.len()];
-        Name { mangled: mangled.into(), demangled, words, distinct_words, digest, parts }
+        let lower_mangled = mangled.to_lowercase();
+        Name {
+            mangled: mangled.into(),
+            lower_mangled,
+            demangled,
+            words,
+            distinct_words,
+            digest,
+            parts,
+        }
     }
 }

@@ -1,10 +1,19 @@
 //! Comparisons and projections.
 
 use crate::harness::diagram::Diagram;
-use crate::harness::inputs::{GFX90A, GFX942, bundle, code_object, fixture, kernel, sample};
+use crate::harness::inputs::{
+    GFX90A, GFX942, bundle, code_object, damaged_object, fixture, kernel, sample,
+};
 use crate::harness::{Browser, Page, eventually};
 
-in_both_browsers!(two_files, two_libraries, two_targets_or_kernels, across_versions);
+in_both_browsers!(
+    two_files,
+    two_libraries,
+    two_targets_or_kernels,
+    across_versions,
+    a_projection_is_no_verdict,
+    damage_is_refused
+);
 
 const HOSTCALL: &str = "svg[data-kernel] [data-kind=hidden_hostcall_buffer]";
 
@@ -92,4 +101,43 @@ fn across_versions(browser: Browser) {
     eventually(|| offsets(&page, HOSTCALL), [8 + 24, 8 + 80]);
     page.open_afresh(page.address().split_once('#').unwrap().1);
     page.wait_for_text(".pane.b .remark", "rojection");
+}
+
+fn a_projection_is_no_verdict(browser: Browser) {
+    let page = Page::open(browser);
+    page.upload(&[fixture("group-size-v4.co")]);
+    page.click("[aria-label='View as v5']");
+    page.wait_for_text(".remark", "from v4 to v5");
+    let link = page.link();
+    page.click("button.compare-tab");
+    page.wait_for_text(".verdict", "not compiler output");
+    assert_eq!(page.count(".verdict.calm"), 0);
+    assert!(!page.text(".verdict").contains("same bytes"));
+
+    // Host code is held against the build, where the block is 56 bytes.
+    page.upload(&[fixture("hostcall-v4.o")]);
+    page.click(".inspect [aria-label='View as v5']");
+    eventually(|| offsets(&page, HOSTCALL), [8 + 80]);
+    for panel in ["button.host-toggle", "button.dump-toggle"] {
+        page.click(panel);
+        eventually(|| offsets(&page, HOSTCALL), [8 + 24]);
+    }
+
+    page.open_afresh(link.split_once('#').unwrap().1);
+    page.wait_for_text(".remark", "from v4 to v5");
+    assert_eq!(page.count("[aria-label='View as v4']"), 0);
+    page.paste_on_page("00000000: 0100 0000 0000 0000");
+    page.wait_for_text(".source-error", "this layout is a projection");
+}
+
+fn damage_is_refused(browser: Browser) {
+    let page = Page::open(browser);
+    let object = |gpu| (gpu, code_object(gpu, [kernel("one", 4), kernel("two", 4)]));
+    page.upload(&[
+        page.file("old", &bundle(&[object(GFX90A), object(GFX942)])),
+        page.file("new", &bundle(&[object(GFX90A), (GFX942, damaged_object(GFX942))])),
+    ]);
+    page.wait_for_text(".changes .refused", "new: damage in 1 code object");
+    assert_eq!(page.count("button.change, button.copy-report"), 0);
+    page.screenshot("refused");
 }

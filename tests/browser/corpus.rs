@@ -1,6 +1,5 @@
 //! Shipped binaries, against what LLVM reports for them.
 
-use std::io::{Write, stderr};
 use std::path::Path;
 use std::{env, fs};
 
@@ -9,7 +8,16 @@ use serde::Deserialize;
 use crate::harness::diagram::Diagram;
 use crate::harness::{Browser, NARROW, Page, WIDE, eventually};
 
-in_both_browsers!(shared_libraries, windows_library, many_arguments, long_name);
+in_both_browsers!(
+    #[ignore = "needs KERNARG_CORPUS"]
+    shared_libraries,
+    #[ignore = "needs KERNARG_CORPUS"]
+    windows_library,
+    #[ignore = "needs KERNARG_CORPUS"]
+    many_arguments,
+    #[ignore = "needs KERNARG_CORPUS"]
+    long_name,
+);
 
 #[derive(Deserialize)]
 struct Report {
@@ -36,7 +44,7 @@ struct Argument {
 }
 
 /// The larger files of the corpus are stored compressed.
-fn read(folder: &Path, name: &str) -> Vec<u8> {
+pub fn read(folder: &Path, name: &str) -> Vec<u8> {
     match fs::File::open(folder.join(format!("{name}.zst"))) {
         Ok(file) => zstd::decode_all(file).unwrap(),
         Err(_) => fs::read(folder.join(name)).unwrap(),
@@ -44,13 +52,8 @@ fn read(folder: &Path, name: &str) -> Vec<u8> {
 }
 
 /// Opens a file, checks its first kernel, and gives the kernels that LLVM found.
-fn open(browser: Browser, width: u32, name: &str) -> Option<(Page, Vec<Kernel>)> {
-    let Some(folder) = env::var_os("KERNARG_CORPUS") else {
-        // The test runner would swallow `eprintln!`.
-        let notice = format!("skipped {name} in {browser:?}: KERNARG_CORPUS is not set\n");
-        stderr().write_all(notice.as_bytes()).unwrap();
-        return None;
-    };
+fn open(browser: Browser, width: u32, name: &str) -> (Page, Vec<Kernel>) {
+    let folder = env::var_os("KERNARG_CORPUS").expect("KERNARG_CORPUS is set");
     let report = read(folder.as_ref(), &format!("{name}.expected.json"));
     let report: Report = serde_json::from_slice(&report).unwrap();
     let kernels: Vec<_> = report.code_objects.into_iter().flat_map(|o| o.kernels).collect();
@@ -59,7 +62,7 @@ fn open(browser: Browser, width: u32, name: &str) -> Option<(Page, Vec<Kernel>)>
     assert_shows(&page, &kernels[0]);
     assert_eq!(page.text("[role=alert], .problems:not(.mild)"), "");
     page.screenshot(&format!("{name}-{width}"));
-    Some((page, kernels))
+    (page, kernels)
 }
 
 fn assert_shows(page: &Page, kernel: &Kernel) {
@@ -81,13 +84,13 @@ fn windows_library(browser: Browser) {
 
 fn many_arguments(browser: Browser) {
     let name = "aiter-bwd_hd128_bf16_a16_psskddv.co";
-    let Some((_, kernels)) = open(browser, WIDE, name) else { return };
+    let (_, kernels) = open(browser, WIDE, name);
     assert_eq!(kernels[0].args.len(), 158);
 }
 
 fn long_name(browser: Browser) {
     for width in [WIDE, NARROW] {
-        let Some((page, kernels)) = open(browser, width, "xla-6-gfx942.co") else { return };
+        let (page, kernels) = open(browser, width, "xla-6-gfx942.co");
         let kernel = kernels.iter().find(|kernel| kernel.name.len() == 1006).unwrap();
         if width == NARROW {
             page.click("button.list-toggle");

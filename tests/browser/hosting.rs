@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::harness::inputs::sample;
-use crate::harness::{Browser, Page};
+use crate::harness::{Browser, Page, eventually};
 
 in_both_browsers!(any_path_and_media_type, no_tls);
 
@@ -27,11 +27,17 @@ fn any_path_and_media_type(browser: Browser) {
 fn no_tls(browser: Browser) {
     let page = Page::open(browser);
     let insecure = "Object.defineProperty(window, 'isSecureContext', {value: false});
-        Object.defineProperty(navigator, 'clipboard', {value: undefined});
-        window.prompt = (_, text) => { document.body.dataset.offered = text }";
+        Object.defineProperty(navigator, 'clipboard', {value: undefined})";
     page.run::<()>(insecure, json!([]));
     page.upload(&[sample("blur.co")]);
     page.wait_for_kernel("blur");
     page.click("button.copy-link");
-    page.find("body[data-offered*='#k1.']");
+    eventually(|| page.value("dialog[open] textarea").contains("#k1."), true);
+    page.click("dialog[open] button");
+
+    // A prompt holds one line, and a struct's comments end only with theirs.
+    page.click(".export > button");
+    page.click("[data-format='C struct'] button.copy");
+    let offered = || page.value("dialog[open] textarea:focus");
+    eventually(|| offered().lines().count() > 5 && offered().contains("struct"), true);
 }

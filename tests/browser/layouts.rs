@@ -101,6 +101,8 @@ fn past_the_end(browser: Browser) {
 fn folded_rows(browser: Browser) {
     let fields = [(0, 8, "global_buffer"), (8, 8192, "by_value")];
     let page = show(browser, WIDE, "big");
+    // A layout that changes when its kernel has been examined is folded again.
+    page.wait_for_text(".footnote.loads", "loads");
     let folded = Diagram::shown(&page);
     folded.assert_draws(8200, &fields);
     assert!(folded.pieces.len() < 10, "{:?}", folded.pieces);

@@ -1,6 +1,6 @@
 //! Links, the address bar and exports.
 
-use kernarg_core::confirm::{Report, Verdict};
+use kernarg_core::launch::confirm::{Report, Verdict};
 use kernarg_core::link::Link;
 use serde_json::json;
 
@@ -37,7 +37,12 @@ fn open_in_the_other_browser(browser: Browser) {
     let page = padded(browser);
     page.click("svg[data-kernel] [data-offset='16']");
     let link = page.copied_by("button.copy-link");
-    page.wait_for_text(".toast", "no code");
+    // The toast stays for only a few seconds, so each look follows a click of its own.
+    let toast = || {
+        page.copied_by("button.copy-link");
+        page.text(".toast")
+    };
+    eventually(|| toast().contains("no code"), true);
     assert!(link.starts_with(&format!("{}#k1.", page.server.site_url())), "{link}");
     eventually(|| page.address(), &link[..]);
 
@@ -168,13 +173,14 @@ fn a_device_report_is_the_senders_word(browser: Browser) {
 fn exports(browser: Browser) {
     let page = padded(browser);
     page.click(".export > button");
-    let export = |index: usize| page.copied_by(&format!(".export-row:nth-child({index}) .copy"));
-    assert!(export(1).contains(&page.address()), "the Markdown holds the link");
-    for (index, text) in [(2, "data-offset=\"24\""), (4, "offsetof"), (5, "repr(C"), (6, "ctypes")]
+    let export = |title: &str| page.copied_by(&format!(".export-row[data-format^={title}] .copy"));
+    assert!(export("Markdown").contains(&page.address()), "the Markdown holds the link");
+    for (title, text) in
+        [("SVG", "data-offset=\"24\""), ("C", "offsetof"), ("Rust", "repr(C"), ("Python", "ctypes")]
     {
-        assert!(export(index).contains(text), "export {index} lacks {text}");
+        assert!(export(title).contains(text), "{title} lacks {text}");
     }
-    let (json, svg) = (export(3), export(2));
+    let (json, svg) = (export("JSON"), export("SVG"));
 
     page.reload();
     page.upload(&[page.file("saved.json", json.as_bytes())]);

@@ -1,7 +1,7 @@
-//! Each view in both themes, wide and narrow: accessible, and no wider than the window.
+//! Each view in both themes, at three widths: accessible, and no wider than the window.
 
 use crate::harness::inputs::sample;
-use crate::harness::{Browser, NARROW, Page, WIDE};
+use crate::harness::{Browser, MEDIUM, NARROW, Page, WIDE};
 
 in_both_browsers!(start, inspect, compare, reference, error);
 
@@ -19,7 +19,7 @@ fn readme() {
 
 fn review(browser: Browser, view: &str, reach: impl Fn(&Page)) {
     let mut faults = Vec::new();
-    for width in [WIDE, NARROW] {
+    for width in [WIDE, MEDIUM, NARROW] {
         let page = Page::open_at(browser, width);
         reach(&page);
         let colours = ["light", "dark"].map(|theme| {

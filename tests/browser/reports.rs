@@ -9,9 +9,9 @@ use crate::harness::diagram::Diagram;
 use crate::harness::inputs::{GFX90A, GFX942, bundle, code_object, fixture, kernel};
 use crate::harness::{Browser, Page, eventually};
 
-in_both_browsers!(dumps, logs, cut_names, pasted_metadata, folders);
+in_both_browsers!(dumps, logs, failed_launches, cut_names, pasted_metadata, folders);
 
-const METADATA: &str = "amdhsa.kernels:
+pub const METADATA: &str = "amdhsa.kernels:
   - .name: pasted
     .args:
       - .offset: 0
@@ -63,6 +63,33 @@ fn logs(browser: Browser) {
     assert_eq!(page.count(".doubt"), 0);
 }
 
+fn failed_launches(browser: Browser) {
+    let page = Page::open(browser);
+    padded(&page);
+    let messages = [
+        "hipMalloc ( 0x7ffc00000010, 4194304 )",
+        "hipMalloc: Returned hipSuccess : 0x7f1000000000: duration: 4 us",
+        "hipFree ( 0x7f1000000000 )",
+        "Arg1:   = ptr:0x7f1000000000 ",
+        "ShaderName : k",
+        "Memory Fault Error [GPU index: 0, faulting addr: 0x7f1000000000, kernel: k]",
+    ];
+    let log = messages
+        .map(|message| format!("1: :3:rocvirtual.cpp :805 : 6544540559 us: {message}\n"))
+        .concat();
+    page.upload(&[page.file("hip.log.zst", &zstd::encode_all(log.as_bytes(), 0).unwrap())]);
+    page.wait_for_text(".finding[data-code=freed-pointer]", "(out) was freed at line 3");
+    page.click(".finding[data-code=memory-fault]");
+    eventually(|| page.selected(), [8]);
+    page.screenshot("freed");
+
+    page.paste_on_page(
+        "Memory access fault by GPU node-1 (Agent handle: 0x5) on address 0x1000. Reason: Unknown.\n\
+         Global memory (kernarg segment, 52 bytes):\n    0x7f3000000000: 00000001 00000000 00002000 00007f20\n",
+    );
+    page.wait_for_text(".values", "0x7f2000002000");
+}
+
 fn cut_names(browser: Browser) {
     let page = Page::open(browser);
     let long = "T".repeat(5000);
@@ -72,10 +99,11 @@ fn cut_names(browser: Browser) {
     page.wait_until_read();
     let log = format!("Arg0: = val:0x7 (size:0x4)\nShaderName : void k<{}\n", &long[..4075]);
     page.upload(&[page.file("hip.log", log.as_bytes())]);
-    page.wait_for_text(".doubt", "cut this launch's name short, and 2 kernels fit");
-    page.wait_for_text(".mangled", "Li2EEvv");
+    eventually(|| page.count(".candidates button"), 2);
+    page.wait_for_text(".source-error", "the launch fits several layouts");
+    assert_eq!(page.count(".values"), 0);
     page.screenshot("cut-name");
-    page.click_nth(".kernel", 2);
+    page.click_nth(".candidates button", 1);
     page.wait_for_text(".mangled", "Li3EEvv");
     page.wait_for_text(".values tbody td:last-child", "7");
 }
@@ -115,6 +143,6 @@ fn folders(browser: Browser) {
     page.wait_for_kernel("k");
     eventually(|| page.count("[role=option]"), 2);
     page.wait_for_text(".sheet", "a/one.co");
-    page.wait_for_text(".problems", "locked could not be read");
+    page.wait_for_text(".problems", "in locked: cannot open it");
     assert_eq!(page.count("[role=alert]"), 0);
 }

@@ -10,6 +10,7 @@ use crate::harness::{Browser, Page, eventually};
 
 in_both_browsers!(
     stopping_keeps_what_was_read,
+    checks_go_on_after_another_file,
     out_of_memory,
     fails_to_start,
     dies_after_listing,
@@ -78,6 +79,19 @@ fn stopping_keeps_what_was_read(browser: Browser) {
     assert_keeps_the_first(&page, "the list may not be whole: reading was stopped");
     page.screenshot("stopped");
     assert_opens_another(&page);
+    page.click("button.compare-tab");
+    page.wait_for_text(".changes .refused", "ill-fated: it was not read to its end");
+}
+
+fn checks_go_on_after_another_file(browser: Browser) {
+    let page = open_with_mishap(browser, "for (;;);");
+    page.find("svg[data-kernel=first]");
+    page.upload(&[fixture("descriptor-size.co")]);
+    eventually(|| page.count("[role=option]"), 2);
+    page.choose("select.only", "errors");
+    eventually(|| page.is_visible(".progress button"), true);
+    page.click(".progress button");
+    eventually(|| ["[role=option]", ".badge.errors"].map(|css| page.count(css)), [1, 1]);
 }
 
 fn out_of_memory(browser: Browser) {

@@ -14,3 +14,12 @@ KERNEL trap(u32 *out) {
   *out = 1;
   __builtin_trap();
 }
+
+struct View { long count; u8 *data; };
+
+KERNEL viewed(u8 *other, View view) {
+  other[0] = 1;
+  view.data[0] = 1;
+}
+
+KERNEL optional(u8 *out, u8 *bias) { out[0] = bias ? bias[0] : 1; }

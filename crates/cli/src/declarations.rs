@@ -26,11 +26,19 @@ impl From<Lang> for signature::Lang {
 
 pub struct Declarations {
     /// What messages call it.
-    name: String,
+    pub name: String,
     pub text: String,
 }
 
 impl Declarations {
+    /// What messages call text that comes from no file.
+    pub const TEXT: &str = "the declaration";
+
+    /// For host code that has no text.
+    pub fn unwritten(name: &str) -> Self {
+        Self { name: name.into(), text: String::new() }
+    }
+
     pub fn read(argument: &str) -> Result<Self, Failure> {
         let (name, bytes) = match argument.strip_prefix('@').unwrap_or(argument) {
             "-" => ("standard input", head(io::stdin())),
@@ -38,17 +46,21 @@ impl Declarations {
             path if Path::new(path).is_file() => {
                 return Err(Failure::of_input(path, format!("to read this file, write @{path}")));
             }
-            text => ("the declaration", Ok(text.into())),
+            text => (Self::TEXT, Ok(text.into())),
         };
-        let bytes = bytes.map_err(|error| Failure::of_input(name, error))?;
+        Self::of_bytes(name, &bytes.map_err(|error| Failure::of_input(name, error))?)
+    }
+
+    pub fn of_bytes(name: &str, bytes: &[u8]) -> Result<Self, Failure> {
         let size = limits::SIGNATURE_SIZE.check(bytes.len() as u64);
         size.map_err(|cause| Failure::of_input(name, cause))?;
-        Ok(Self { name: name.into(), text: encoding_rs::UTF_8.decode(&bytes).0.into() })
+        Ok(Self { name: name.into(), text: kernarg_core::text::decode(bytes).into() })
     }
 
     pub fn failure(&self, error: &signature::Error) -> Failure {
         let excerpt = if error.span == (0..0) { String::new() } else { error.excerpt(&self.text) };
-        Failure::of_input(&self.name, error).with_details(excerpt.lines().map(String::from))
+        let details = excerpt.lines().map(String::from).chain(error.choices.iter().cloned());
+        Failure::of_input(error.header().unwrap_or(&self.name), error).with_details(details)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Why a command stops early, and the exit code that says so.
 
 use std::io;
-use std::process::ExitCode;
 
+use crate::launch::interrupt;
 use crate::output;
 
 pub enum Failure {
@@ -12,7 +12,7 @@ pub enum Failure {
     Output(io::Error),
     /// No runtime, no device, or a failed dispatch.
     Device { message: String, details: Vec<String> },
-    /// Ctrl-C.
+    /// Ctrl-C, or another signal that asks the process to end.
     Interrupted,
 }
 
@@ -43,23 +43,23 @@ impl Failure {
         self
     }
 
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         match self {
             // The reader has all that it wants, as with `| head`.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
+                return 0;
             }
             Self::Output(error) => output::error(&format!("cannot write the output: {error}"), &[]),
             Self::Input { message, details } => output::error(&message, &details),
             Self::Device { message, details } => {
                 output::error(&message, &details);
-                return ExitCode::from(3);
+                return 3;
             }
             Self::Interrupted => {
                 output::error("interrupted. No output file was written", &[]);
-                return ExitCode::from(130);
+                return 128 + interrupt::signal();
             }
         }
-        ExitCode::from(2)
+        2
     }
 }

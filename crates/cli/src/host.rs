@@ -1,136 +1,156 @@
-//! `check --host`: which kernels host code is meant for, and what to show of the outcome.
+//! `--host`: the host code that was given, and what to draw of its comparisons.
 
-use std::collections::{BTreeMap, HashSet};
-use std::io;
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use kernarg_core::Layout;
-use kernarg_core::check::Finding;
-use kernarg_core::host::HostCode;
-use kernarg_core::names::Demangled;
-use kernarg_render::plain::{count, fit_middle};
+use kernarg_core::host::{self, HostCode, HostComparison, Options};
+use kernarg_core::signature::Error;
+use kernarg_core::{Kernel, Layout, Source, Type};
+use kernarg_native::{File, IncludePath};
+use kernarg_render::plain::count;
 
 use crate::declarations::{Declarations, Lang};
 use crate::failure::Failure;
-use crate::input::Input;
-use crate::read::{self, Detail, Entry};
-use crate::selection::Selection;
+use crate::selection::trimmed;
 
 const MOST_SHOWN: usize = 4;
-const MOST_LISTED: usize = 20;
 
-pub struct Host {
-    declarations: Declarations,
-    code: HostCode,
+#[derive(clap::Args)]
+#[command(next_help_heading = "Host code")]
+pub struct HostArgs {
+    /// The kernel's host code: a signature, a struct, or a whole launcher in C, C++,
+    /// HIP, Rust or Python. @FILE reads such a file, or an object, library or program with debug info
+    #[arg(long, value_name = "TEXT|@FILE")]
+    host: Option<String>,
+    /// The struct, kernelParams array or function to take, where the host code has several
+    #[arg(long, value_name = "NAME", requires = "host", value_parser = trimmed)]
+    host_type: Option<String>,
+    /// A folder with headers that the host code includes
+    #[arg(short = 'I', value_name = "DIR", requires = "host")]
+    include: Vec<PathBuf>,
+    /// A macro that the host code is built with
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", requires = "host")]
+    define: Vec<String>,
+    /// Whose vector types the host code means
+    #[arg(long, value_enum, default_value_t, ignore_case = true, requires = "host")]
+    lang: Lang,
 }
 
-/// Host code, while it is held against the kernels of one input.
-pub struct Holding<'a> {
-    code: &'a HostCode,
-    /// As narrow as the kernels allow, so that the code of others is not read.
-    pub selection: Selection,
-    names: HashSet<String>,
-    seen: HashSet<(String, Layout)>,
-    /// The first few that differ from the host code, then the first few that agree.
-    shown: [Vec<String>; 2],
+pub struct Host {
+    pub declarations: Declarations,
+    pub code: HostCode,
+}
+
+impl HostArgs {
+    pub fn read(&self) -> Result<Option<Host>, Failure> {
+        let Some(argument) = &self.host else { return Ok(None) };
+        let mut options = Options::from(kernarg_core::signature::Lang::from(self.lang));
+        options.defines.clone_from(&self.define);
+        options.host_type.clone_from(&self.host_type);
+        Host::read(argument, &options, &IncludePath(self.include.clone())).map(Some)
+    }
 }
 
 impl Host {
-    pub fn read(argument: &str, lang: Lang) -> Result<Self, Failure> {
-        let declarations = Declarations::read(argument)?;
-        let code = HostCode::parse(&declarations.text, lang.into());
+    /// `argument` is text, `@FILE` or `-`.
+    pub fn read(argument: &str, options: &Options, include: &IncludePath) -> Result<Self, Failure> {
+        let path = argument.strip_prefix('@').filter(|path| *path != "-").unwrap_or_default();
+        if let Some(file) = binary(path) {
+            return Self::new(Declarations::unwritten(path), HostCode::of_binary(&file, options));
+        }
+        Self::of_source(path, Declarations::read(argument)?, options, include)
+    }
+
+    /// Text as it stands, whatever it starts with.
+    pub fn of_text(text: &str, options: &Options, include: &IncludePath) -> Result<Self, Failure> {
+        Self::of_source(
+            "",
+            Declarations::of_bytes(Declarations::TEXT, text.as_bytes())?,
+            options,
+            include,
+        )
+    }
+
+    /// A struct that a running program has laid out.
+    pub fn of_record(name: &str, record: &Type) -> Result<Self, Failure> {
+        Self::new(Declarations::unwritten(name), HostCode::of_record(name, record))
+    }
+
+    fn of_source(
+        path: &str,
+        declarations: Declarations,
+        options: &Options,
+        include: &IncludePath,
+    ) -> Result<Self, Failure> {
+        let code = HostCode::of_source(path, &declarations.text, options, include);
+        Self::new(declarations, code)
+    }
+
+    fn new(declarations: Declarations, code: Result<HostCode, Error>) -> Result<Self, Failure> {
         Ok(Self { code: code.map_err(|error| declarations.failure(&error))?, declarations })
     }
 
-    /// Picks what `-k` picks, else the kernels that the host code names, else the only kernel.
-    pub fn holding(&self, input: &Input, selection: &Selection) -> Result<Holding<'_>, Failure> {
-        let mut kernels = BTreeMap::new();
-        read::each_object(input, selection, Detail::Listing, |object| {
-            kernels.extend(object.entries.into_iter().map(|it| (it.kernel.name, it.demangled)));
-            Ok(())
-        })?;
-        if selection.kernel.is_none() {
-            kernels = self.pick(input, kernels)?;
-        }
-        // An unknown type is the user's to fix, so it must come before any result.
-        for name in kernels.keys() {
-            let held = self.code.hold(&kernarg_core::Kernel::new(name.clone(), Layout::default()));
-            held.map_err(|error| self.declarations.failure(&error))?;
-        }
-        let only = kernels.keys().next().filter(|_| kernels.len() == 1).cloned();
-        let selection =
-            Selection { kernel: only.or(selection.kernel.clone()), ..selection.clone() };
-        let (names, (seen, shown)) = (kernels.into_keys().collect(), Default::default());
-        Ok(Holding { code: &self.code, selection, names, seen, shown })
+    /// As [`HostCode::compare`].
+    pub fn compare(&self, kernel: &Kernel) -> Result<HostComparison, Failure> {
+        self.code.compare(kernel).map_err(|error| self.declarations.failure(&error))
     }
 
-    fn pick(&self, input: &Input, all: Kernels) -> Result<Kernels, Failure> {
-        let mut by_function = BTreeMap::<_, Kernels>::new();
-        for (name, demangled) in &all {
-            if let Some(function) = self.code.function_for(name, demangled) {
-                by_function.entry(function).or_default().insert(name.clone(), demangled.clone());
+    /// What it sends to `kernel`, for the names and types. Those of code that disagrees would mislead.
+    pub fn agreeing_with(&self, kernel: &Kernel) -> Result<Layout, Failure> {
+        let comparison = self.compare(kernel)?;
+        let sent = comparison.host.sent.layout;
+        match comparison.first_difference {
+            Some(offset) if offset < sent.size() => {
+                let cause = "it does not agree with the kernel. `kernarg check --host` draws both";
+                let details = comparison.findings.into_iter().map(|finding| finding.message);
+                Err(Failure::of_input(&self.declarations.name, cause).with_details(details))
             }
-        }
-        if let Some((function, several)) = by_function.iter().find(|(_, it)| it.len() > 1) {
-            let cause = format!("{} kernels are called {function}", several.len());
-            return Err(ambiguous(input, &cause, several));
-        }
-        match (by_function.is_empty(), all.len(), self.code.function_names().last()) {
-            (false, ..) => Ok(by_function.into_values().flatten().collect()),
-            (_, 0, _) => {
-                Err(input.failure("there is no kernel here to hold the host code against"))
-            }
-            (_, 1, _) => Ok(all),
-            (.., Some(name)) => Err(ambiguous(input, &format!("no kernel is called {name}"), &all)),
-            (.., None) => {
-                Err(ambiguous(input, "a struct does not say which kernel it is for", &all))
-            }
+            _ => Ok(sent),
         }
     }
 }
 
-type Kernels = BTreeMap<String, Arc<Demangled>>;
-
-fn ambiguous(input: &Input, cause: &str, kernels: &Kernels) -> Failure {
-    let names = kernels.values().take(MOST_LISTED).map(|name| fit_middle(&name.to_string(), 200));
-    let rest = kernels.len().saturating_sub(MOST_LISTED);
-    let more = (rest > 0).then(|| format!("and {rest} more"));
-    input.failure(format!("{cause}. Pick one with -k NAME:")).with_details(names.chain(more))
+fn binary(path: &str) -> Option<File> {
+    let file = Path::new(path).is_file().then(|| File::open(path))?.ok()?;
+    host::is_binary(&file.read(0, file.size().min(8) as usize).ok()?).then_some(file)
 }
 
-impl Holding<'_> {
-    pub fn wants(&self, entry: &Entry) -> bool {
-        self.names.contains(&entry.kernel.name)
-    }
+/// The diagrams of the comparisons with the kernels of one input.
+#[derive(Default)]
+pub struct Drawings {
+    seen: HashSet<(String, Layout)>,
+    /// The first few that differ from the host code, then the first few that take its names.
+    shown: [Vec<String>; 2],
+}
 
-    pub fn findings(
-        &mut self,
-        Entry { kernel, demangled, .. }: &Entry,
-    ) -> io::Result<Vec<Finding>> {
-        let held = self.code.hold(kernel).map_err(io::Error::other)?;
+impl Drawings {
+    pub fn add(&mut self, kernel: &Kernel, name: &str, comparison: &HostComparison) {
+        if comparison.first_difference.is_none() && comparison.labelled.is_none() {
+            return;
+        }
         // Targets differ in their preload and implicit fields, which host code does not see.
         let mut explicit = Layout::default();
         explicit.args.extend(kernel.layout.explicit_args().cloned());
-        let shown = &mut self.shown[usize::from(held.first_difference.is_none())];
+        let shown = &mut self.shown[usize::from(comparison.first_difference.is_none())];
         if self.seen.insert((kernel.name.clone(), explicit)) && shown.len() < MOST_SHOWN {
-            shown.push(kernarg_render::host::text(&held, kernel, &demangled.name));
+            shown.extend(kernarg_render::host::diagrams(comparison, kernel, name));
         }
-        Ok(held.findings)
     }
 
-    /// The diagrams and verdicts, with ANSI colours.
-    pub fn text(&self) -> String {
+    /// With ANSI colours.
+    pub fn text(&self) -> Option<String> {
         let mut blocks: Vec<_> = self.shown.iter().flatten().take(MOST_SHOWN).cloned().collect();
         let rest = self.seen.len() - blocks.len();
-        let more = count(rest, "more kernel");
-        blocks.extend((rest > 0).then(|| format!("Checked but not drawn: {more}.\n")));
-        blocks.join("\n") + "\n"
+        blocks.extend(
+            (rest > 0).then(|| format!("Checked but not drawn: {}.\n", count(rest, "more kernel"))),
+        );
+        (!blocks.is_empty()).then(|| blocks.join("\n") + "\n")
     }
 
-    pub fn markdown(&self) -> String {
-        let text = anstream::adapter::strip_str(&self.text()).to_string();
+    pub fn markdown(&self) -> Option<String> {
+        let text = anstream::adapter::strip_str(&self.text()?).to_string();
         let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest.max(2) + 1);
-        format!("{fence}text\n{}\n{fence}\n\n", text.trim_end())
+        Some(format!("{fence}text\n{}\n{fence}\n\n", text.trim_end()))
     }
 }

@@ -21,14 +21,13 @@ fn current() -> MutexGuard<'static, Option<ProgressBar>> {
 
 /// Dropping it takes the bar away.
 pub struct Progress {
-    bar: ProgressBar,
     _keeps_ticking: mpsc::Sender<()>,
 }
 
 impl Progress {
     /// A folder has no `size`, and gets a spinner.
     pub fn start(name: &str, size: Option<u64>) -> Option<Self> {
-        if !io::stderr().is_terminal() {
+        if !io::stderr().is_terminal() || crate::output::is_collecting() {
             return None;
         }
         let template = match size {
@@ -38,7 +37,7 @@ impl Progress {
         let bar = ProgressBar::with_draw_target(size, ProgressDrawTarget::hidden())
             .with_style(ProgressStyle::with_template(template).ok()?.progress_chars("=> "))
             .with_prefix(plain::fit(name.rsplit('/').next().unwrap_or(name), 24));
-        *current() = Some(bar.clone());
+        *current() = Some(bar);
         let (keeps_ticking, ended) = mpsc::channel();
         thread::spawn(move || {
             let has_passed =
@@ -50,18 +49,20 @@ impl Progress {
                 current().iter().for_each(ProgressBar::tick);
             }
         });
-        Some(Self { bar, _keeps_ticking: keeps_ticking })
-    }
-
-    pub fn advance(&self, offset: u64, objects: usize) {
-        self.bar.set_position(offset);
-        self.bar.set_message(plain::count(objects, "code object"));
+        Some(Self { _keeps_ticking: keeps_ticking })
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
         give_way();
+    }
+}
+
+pub fn advance(offset: u64, objects: usize) {
+    if let Some(bar) = &*current() {
+        bar.set_position(offset);
+        bar.set_message(plain::count(objects, "code object"));
     }
 }
 

@@ -1,13 +1,11 @@
-//! Which code objects and kernels a command is about.
+//! The options that say which code objects and kernels a command is about, and in which version.
 
-use std::ops::Deref;
+use kernarg_core::Selection;
+use kernarg_core::abi::Abi;
 
-use kernarg_core::names::Demangled;
-use kernarg_core::{Kernel, target};
-
-#[derive(Clone, Default, PartialEq, Eq, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Selection")]
-pub struct Selection {
+pub struct SelectionArgs {
     /// Kernels with this exact name if there are any, else those whose mangled or demangled name
     /// contains it
     #[arg(short, long, value_name = "NAME", value_parser = trimmed)]
@@ -22,51 +20,39 @@ pub struct Selection {
     pub object: Option<usize>,
 }
 
-/// How well a kernel fits `--kernel`. Only the best fits in an input are selected.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    Substring,
-    /// Overloads share a demangled name, and an `extern "C"` kernel may have it too.
-    Demangled,
-    Exact,
+impl SelectionArgs {
+    pub fn get(&self) -> Selection {
+        Selection {
+            kernel: self.kernel.clone(),
+            target: self.target.clone(),
+            object: self.object,
+            is_exact: false,
+        }
+    }
 }
 
-impl Selection {
-    pub fn takes_target(&self, own: Option<&str>) -> bool {
-        let wanted = self.target.as_deref();
-        wanted.is_none_or(|wanted| own.is_some_and(|own| target::matches(wanted, own)))
-    }
+#[derive(Clone, Copy, clap::Args)]
+pub struct Projection {
+    /// Lay out the same explicit arguments with this version's implicit block. A projection, not
+    /// a recompile
+    #[arg(long = "as", id = "as", value_name = "VERSION", ignore_case = true)]
+    version: Option<Version>,
+}
 
-    /// `--kernel`, if it is mangled. Such a name is in no demangled one.
-    pub fn mangled(&self) -> Option<&str> {
-        self.kernel.as_deref().filter(|wanted| wanted.starts_with("_Z"))
-    }
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Version {
+    #[value(alias = "4")]
+    V4,
+    #[value(aliases = ["5", "v6", "6"])]
+    V5,
+}
 
-    pub fn fit(&self, kernel: &Kernel, demangled: &Demangled) -> Option<Fit> {
-        self.fit_on_demand(kernel, || demangled)
-    }
-
-    /// Calls `demangle` only if the answer rests on it.
-    pub fn fit_on_demand<D: Deref<Target = Demangled>>(
-        &self,
-        kernel: &Kernel,
-        demangle: impl FnOnce() -> D,
-    ) -> Option<Fit> {
-        let Some(wanted) = self.kernel.as_deref() else { return Some(Fit::Exact) };
-        if kernel.name == wanted || kernel.symbol.as_deref() == Some(wanted) {
-            return Some(Fit::Exact);
-        }
-        if self.mangled().is_some() {
-            return kernel.name.contains(wanted).then_some(Fit::Substring);
-        }
-        let demangled = demangle();
-        let signature = demangled.to_string();
-        // Profilers and `c++filt` print a template's return type.
-        let names = [demangled.name.as_str(), &signature];
-        if names.contains(&wanted.strip_prefix("void ").unwrap_or(wanted)) {
-            return Some(Fit::Demangled);
-        }
-        (kernel.name.contains(wanted) || signature.contains(wanted)).then_some(Fit::Substring)
+impl Projection {
+    pub fn abi(self) -> Option<Abi> {
+        self.version.map(|version| match version {
+            Version::V4 => Abi::V4,
+            Version::V5 => Abi::V5,
+        })
     }
 }
 

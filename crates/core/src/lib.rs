@@ -1,81 +1,79 @@
 //! Finds the AMDGPU kernels in a file, and accounts for every byte of their kernarg segments.
 //!
+//! Open an [`Input`], then check it or read its kernels:
+//!
+//! ```
+//! use kernarg_core::input::Typed;
+//! use kernarg_core::{Input, Selection};
+//!
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/example.co");
+//! let file = std::fs::read(path)?;
+//! let input = Input::open(&file)?;
+//!
+//! let report = input.check(&Selection::default())?;
+//! for located in &report.findings {
+//!     println!("{}: {}", located.finding.code.name(), located.finding.title);
+//! }
+//! assert_eq!(report.counts.of(kernarg_core::check::Severity::Error), 0);
+//!
+//! let (found, _coverage) = input.one::<Typed>(&Selection::kernel("rms_norm"))?;
+//! assert!(found.kernel.layout.gaps().iter().any(|gap| gap.kind.name() == "padding"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! The crate needs only `alloc` and does no I/O: it reads ranges through a [`Source`].
-//!
-//! ```
-//! use kernarg_core::{Found, Ruzstd, Units};
-//!
-//! let file = br#"
-//! .amdgpu_metadata
-//! amdhsa.kernels:
-//!   - .name: scale
-//!     .kernarg_segment_size: 16
-//!     .args:
-//!       - {.offset: 0, .size: 1, .value_kind: by_value}
-//!       - {.offset: 8, .size: 8, .value_kind: global_buffer}
-//! .end_amdgpu_metadata
-//! "#.to_vec();
-//!
-//! let unit = Units::new(&file).next().unwrap();
-//! let opened = unit.open(&file, &mut Ruzstd::default());
-//! let Some(Found::Object(object)) = opened.contents(&file).next() else { panic!() };
-//! let layout = &object.kernels().kernels[0].layout;
-//! let padding = layout.gaps()[0];
-//! assert_eq!((padding.offset, padding.size, padding.kind.name()), (1, 7, "padding"));
-//! ```
+//! `kernarg-native` opens paths and folders, and reads them on every core.
 //!
 //! The `serde` feature derives `Serialize` and `Deserialize` for the model, to pass it between
 //! threads or workers of one build. That encoding is not stable.
 #![no_std]
+#![deny(missing_docs)]
 
 extern crate alloc;
 
-pub mod abi;
-mod assembly;
-pub mod check;
-mod code_object;
-pub mod confirm;
-mod container;
-pub mod decode;
-mod descriptor;
-pub mod diff;
-mod dwarf;
-mod elf;
-pub mod fault;
-pub mod hip_log;
-pub mod host;
-pub mod hostcall;
-mod kernel;
-pub mod launch;
-mod layout;
-pub mod limits;
-pub mod link;
-pub mod loads;
-mod members;
-mod metadata;
-pub mod names;
-pub mod openmp;
-mod parts;
-pub mod pasted;
-pub mod plan;
-pub mod printf;
-mod problem;
-mod projection;
-pub mod signature;
-mod source;
-mod tally;
-pub mod target;
-pub mod text;
-pub mod triton;
-pub mod typed;
+// Each imports only those above it.
+mod model;
 
-pub use code_object::{CodeObject, Listing, ObjectInfo};
-pub use container::{Found, Opened, Ruzstd, Unit, Units, Zstd};
-pub use descriptor::{Descriptor, Preload};
-pub use kernel::{Demands, Kernel, KernelKind};
-pub use layout::{Arg, Block, Layout, Listed};
-pub use members::{FromDebugInfo, Member};
-pub use parts::{Gap, GapKind, Part, Usage, What};
-pub use problem::{Cause, Foreign, Problem};
-pub use source::Source;
-pub use tally::Tally;
+pub mod text;
+
+mod types;
+
+mod binary;
+
+pub mod launch;
+
+mod analysis;
+
+mod formats;
+
+pub mod input;
+
+pub use analysis::{arguments, check, decode, diff, dispatch, hip_log, host, plan};
+pub use binary::{ExpandError, Guess, Ruzstd, Source, Zstd};
+pub use formats::{LayoutFile, Patch, SavedObject, json, link, trace};
+pub use input::{Input, Selection};
+pub use model::{
+    Arg, Block, Cause, Completeness, Demands, Descriptor, DescriptorMismatch, Foreign,
+    FromDebugInfo, Gap, GapKind, Kernel, KernelKind, Layout, Loads, Member, ObjectInfo, Part,
+    PartKind, Preload, Problem, Type, Usage, abi, limits, target, ty,
+};
+pub use types::{names, signature, triton};
+
+/// Metadata with every key, as [`RawMetadata`](input::RawMetadata) holds it.
+pub mod metadata {
+    pub use crate::binary::metadata::tree::{Excerpt, Node};
+}
+
+/// OpenMP target regions: what their kernels declare, and how LLVM's runtime launches them.
+///
+/// ```
+/// use kernarg_core::openmp::{Environment, Gpu, Mode, Request, Rule, geometry};
+///
+/// let request = Request { tripcount: 20_000, ..Request::default() };
+/// let launch = geometry(Rule::Current, &Environment::new(Mode::Spmd), Gpu::new(60, 64), request)?;
+/// assert_eq!((launch.block_count()[0], launch.group()[0]), (157, 128));
+/// # Ok::<(), kernarg_core::launch::Error>(())
+/// ```
+pub mod openmp {
+    pub use crate::launch::openmp::*;
+}

@@ -2,15 +2,15 @@
 
 use std::io::sink;
 
-use kernarg_core::abi::Abi;
+use kernarg_core::abi::{Abi, ValueKind};
 use kernarg_core::decode::Decoded;
 use kernarg_core::diff::{self, Item};
-use kernarg_core::launch::{self, Geometry, Launch, Services};
+use kernarg_core::launch::{self, Geometry, Launch, Services, Value};
 use kernarg_core::link::{Link, Side};
 use kernarg_core::names::Demangled;
-use kernarg_core::{Kernel, Layout, check};
+use kernarg_core::{Arg, Kernel, Layout, check, json};
 use kernarg_render::export::{self, Format};
-use kernarg_render::{diagram::Diagram, json, svg, text, values};
+use kernarg_render::{diagram::Diagram, svg, text};
 
 use crate::fixtures::KERNELS;
 
@@ -35,7 +35,7 @@ pub fn of_side(side: &Side, input: &[u8]) {
     let checks: [fn(&Side, &[u8]); 9] = [
         |side, _| survives_a_link(side),
         |side, _| survives_json(side),
-        |side, _| draws_as_plain_text(&side.kernel, values::of_side(side).as_ref()),
+        |side, _| draws_as_plain_text(&side.kernel, side.decoded().as_ref()),
         |side, input| _ = export::of_kernel(*pick(&Format::ALL, input), side, None),
         |side, input| _ = export::of_kernel(*pick(&Format::ALL, input), side, Some("")),
         |side, input| compares(side, pick(&KERNELS, input)),
@@ -108,9 +108,10 @@ fn compares(side: &Side, other: &Kernel) {
     kernarg_render::diff::markdown(&other, side, None);
 
     let name = Demangled::new(&side.kernel.name);
-    let item = |layout| [Item::new(None, &side.kernel.name, &name, layout)];
+    let terms = diff::Terms::of(&side.kernel);
+    let item = |layout| [Item::new(None, &side.kernel.name, &name, layout, &terms)];
     let (old, new) = (item(layout), item(&other.kernel.layout));
-    let report = kernarg_render::diff::Report::new(&old, &new);
+    let report = kernarg_render::diff::Report::new(&diff::Changes::new(&old, &new), [&old, &new]);
     let mut drawn = Vec::new();
     kernarg_render::diff::text(&mut drawn, &report, [&old, &new], true).unwrap();
     assert_only_colours(str::from_utf8(&drawn).unwrap());
@@ -139,9 +140,23 @@ fn explains(kernel: &Kernel) {
     }
 }
 
+/// Each value lands in its argument's bytes, and no implicit field is written over it.
 fn packs(kernel: &Kernel) {
-    let launch = Launch::new(Geometry::new(&[1000], &[64]).unwrap(), Vec::new());
-    if let Err(error) = launch::pack(kernel, &launch, &Services::default()) {
-        assert!(!error.to_string().is_empty());
+    const FILL: u8 = 0xa5;
+    let layout = &kernel.layout;
+    // Values for fields that overlap could take gigabytes.
+    if launch::check_fields(layout).is_err() {
+        return;
+    }
+    let is_lds = |arg: &Arg| arg.kind == ValueKind::DynamicSharedPointer;
+    let values = layout.explicit_args().map(|arg| match is_lds(arg) {
+        true => Value::Lds(4),
+        false => Value::Bytes(vec![FILL; arg.size as usize]),
+    });
+    let launch = Launch::new(Geometry::new(&[1000], &[64]).unwrap(), values.collect());
+    let Ok(packed) = launch::pack(kernel, &launch, &Services::default()) else { return };
+    for arg in layout.explicit_args().filter(|arg| !is_lds(arg)) {
+        let field = &packed.bytes[arg.offset as usize..arg.end() as usize];
+        assert!(field.iter().all(|&byte| byte == FILL), "{arg:?} in {layout:?}");
     }
 }

@@ -3,5 +3,6 @@
 pub mod build;
 mod fixtures;
 mod invariants;
-mod read;
+pub mod read;
 pub mod targets;
+pub mod tools;

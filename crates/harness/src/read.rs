@@ -1,40 +1,44 @@
 //! Reads a file as the command and the page do.
 
-use kernarg_core::names::Demangled;
-use kernarg_core::{CodeObject, Found, Kernel, Ruzstd, Tally, Units};
+use kernarg_core::input::{Detail, Examined, Object, Summary};
+use kernarg_core::{Input, Kernel, Selection};
 
 use crate::invariants;
 
-pub fn each_object(file: &[u8], mut visit: impl FnMut(&CodeObject)) {
-    let mut zstd = Ruzstd::default();
-    for unit in Units::new(&file) {
-        assert!(unit.offset() <= file.len() as u64, "{unit:?} is past the end");
-        for found in unit.open(&file, &mut zstd).contents(&file) {
-            match found {
-                Found::Object(object) => visit(&object),
-                Found::Foreign(foreign) => assert!(!foreign.to_string().is_empty()),
-            }
-        }
-    }
+/// Every code object, or none if the file is refused.
+pub fn objects<K: Detail>(file: &[u8], selection: &Selection) -> Vec<Object<K>> {
+    let Ok(input) = Input::open(file) else { return Vec::new() };
+    let objects = input
+        .objects(selection)
+        .map(|read| read.inspect_err(|error| assert!(!error.to_string().is_empty())));
+    objects.flatten().collect()
 }
 
 /// Every kernel, with all that can be learnt of it.
 pub fn kernels(file: &[u8]) -> Vec<Kernel> {
-    let (mut kernels, mut tally) = (Vec::new(), Tally::default());
-    each_object(file, |object| {
-        let mut listing = object.kernels();
-        tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
-        if let Some(kernel) = listing.kernels.last().filter(|kernel| kernel.name.is_ascii()) {
-            assert!(!object.lacks_name(&kernel.name), "a search would miss {}", kernel.name);
-        }
-        object.examine(&mut listing.kernels);
-        kernels.append(&mut listing.kernels);
-    });
-    assert!(kernels.is_empty() || tally.verdict(file.len() as u64).is_ok());
-    for kernel in &mut kernels {
-        Demangled::new(&kernel.name).label(&mut kernel.layout);
+    let all = objects::<Examined>(file, &Selection::default()).into_iter();
+    let kernels: Vec<Kernel> = all.flat_map(|object| object.kernels).map(Kernel::from).collect();
+    if let Some(kernel) = kernels.last().filter(|kernel| kernel.name.is_ascii()) {
+        let found = objects::<Summary>(
+            file,
+            &Selection { is_exact: true, ..Selection::kernel(&kernel.name) },
+        );
+        assert!(
+            found.iter().any(|it| !it.kernels.is_empty()),
+            "a search would miss {}",
+            kernel.name
+        );
     }
     kernels
+}
+
+/// Each code object that a loader could take.
+pub fn images(file: &[u8]) -> Vec<Vec<u8>> {
+    let input = Input::open(file).unwrap();
+    let ids =
+        input.objects::<Summary>(&Selection::default()).flatten().filter_map(|object| object.id);
+    let mut revisit = input.revisit();
+    ids.filter_map(|id| revisit.image(&id).ok()).collect()
 }
 
 /// Reads `file`, and holds its kernels to the invariants.

@@ -60,6 +60,7 @@ macro_rules! tests {
 tests! {
     containers: CONTAINERS, 1500;
     dump: DUMP, 1500;
+    host: HOST, 3000;
     hostcall: HOSTCALL, 5000;
     instructions: INSTRUCTIONS, 5000;
     link: LINK, 1500;
@@ -68,4 +69,5 @@ tests! {
     pasted: PASTED, 1000;
     printf: PRINTF, 10_000;
     signature: SIGNATURE, 1500;
+    trace: TRACE, 1500;
 }

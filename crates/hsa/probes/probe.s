@@ -1,7 +1,7 @@
 // The probe of `kernarg confirm`: one work-item that reports what it received.
 //
 // It runs under another kernel's user SGPRs, so it takes nothing from them or from the segment.
-// The host writes its orders into the image before loading it. crates/core/src/confirm/probe.rs
+// The host writes its orders into the image before loading it. crates/core/src/launch/confirm/probe.rs
 // has the other side of both records. No instruction uses a lane mask, so the same code runs in
 // waves of 32 and 64.
 
@@ -68,6 +68,9 @@
 probe:
   // Firmware that preloads arguments skips the first 256 bytes.
   s_mov_b32 s[ENTRY], 1
+  // Without this the branch has offset 0x3f, which gfx10.1 gets wrong. The assembler's own remedy
+  // is a nop after the branch, and the padding would absorb that.
+  s_nop 0
   s_branch .Lstart
   .p2align 8
   s_mov_b32 s[ENTRY], 2

@@ -1,11 +1,11 @@
 //! Dispatches the probe that proves a layout on a GPU.
 
 use kernarg_core::Descriptor;
-use kernarg_core::confirm::{
-    self, Bench, Call, Confirmation, Family, Loaded, Orders, Seen, StandIn,
+use kernarg_core::launch::confirm::{
+    self, Bench, Call, Confirmation, Family, Loaded, Orders, Seen, StandIn, Status, Topic,
 };
 
-use crate::{Device, Error, Module, Options, Queue};
+use crate::{Device, Error, Module, Options, Protocol, Queue};
 
 /// Built by `probes/build.sh` from the sources beside it.
 fn probe(family: Family) -> &'static [u8] {
@@ -46,7 +46,7 @@ impl Prober<'_> {
     }
 
     /// Checks `kernel`. `module` is what [`Device::load`] made of its code object: if that was an
-    /// error, only the check of the loader's sizes is skipped.
+    /// error, the check of the loader's sizes fails, and the others still run.
     pub fn confirm(
         &mut self,
         kernel: &kernarg_core::Kernel,
@@ -61,7 +61,31 @@ impl Prober<'_> {
             }
             Err(error) => Loaded::Refused(error.to_string().replace('\n', " ")),
         };
-        confirm::confirm(&mut Dispatcher(self), kernel, descriptor, &loaded)
+        let mut confirmation = confirm::confirm(
+            &mut Dispatcher(self),
+            kernel,
+            descriptor,
+            &loaded,
+            kernarg_core::check::confirm_loads(kernel),
+        )?;
+        let protocol = module.map_or(Protocol::Unknown, Module::hostcall_protocol);
+        withdraw_untried_protocol(&mut confirmation, protocol);
+        Ok(confirmation)
+    }
+}
+
+/// The probe speaks stacks, so its answer says nothing for a kernel that may not.
+fn withdraw_untried_protocol(confirmation: &mut Confirmation, protocol: Protocol) {
+    let kernel = match protocol {
+        Protocol::Unused | Protocol::Stacks => return,
+        Protocol::Phases => "the kernel speaks phases",
+        _ => "the kernel's is unknown",
+    };
+    for check in &mut confirmation.checks {
+        if (check.topic, check.status) == (Topic::Hostcall, Status::Passed) {
+            check.status = Status::Skipped;
+            check.message = format!("the probe tried only the stacks protocol, and {kernel}");
+        }
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Device {
     pub(crate) runtime: Version,
     pub(crate) data_pool: Pool,
     pub(crate) kernarg_pool: Pool,
+    /// The host's memory, in which the GPU's atomics need not cross to the host.
+    pub(crate) coarse_host_pool: Pool,
 }
 
 /// What the runtime reports of a GPU.
@@ -48,8 +50,10 @@ impl Device {
         let host = cpus.iter().map(Agent::pools).collect::<Result<Vec<_>, _>>()?.concat();
         let kernarg_pool = Pool::find(&host, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT)
             .ok_or(Error::Lacks("a memory pool for kernel arguments"))?;
-        // An APU may have no memory of its own.
+        // An APU may have no memory of its own, and no coarse-grained memory at all.
         let data_pool = Pool::find(&own, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED)
+            .unwrap_or(kernarg_pool);
+        let coarse_host_pool = Pool::find(&host, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED)
             .unwrap_or(kernarg_pool);
         let lds = own.iter().find(|pool| pool.segment == HSA_AMD_SEGMENT_GROUP);
 
@@ -67,7 +71,7 @@ impl Device {
             memory_size: data_pool.size,
             has_host_atomics: agent.has_atomics_on(kernarg_pool)?,
         };
-        Ok(Self { properties, agent, runtime, data_pool, kernarg_pool })
+        Ok(Self { properties, agent, runtime, data_pool, kernarg_pool, coarse_host_pool })
     }
 
     /// The candidate whose target fits this GPU best, and the first of equals: its own processor

@@ -62,7 +62,16 @@ pub enum Error {
         damage.as_ref().map_or(String::new(), |cause| format!(", though part is unread ({cause})"))
     )]
     NoKernel { name: String, damage: Option<Problem> },
-    #[error("the code object exports no such symbol as {0:?}. Check that it is defined and global")]
+    #[error(
+        "several kernels named {name:?} fit this GPU, and they differ. Load one of these code \
+         objects on its own:\n  {}",
+        objects.join("\n  ")
+    )]
+    SeveralKernels { name: String, objects: Vec<String> },
+    #[error(
+        "the code object exports no such symbol as {0:?}. Check that it is defined and global, and \
+         that the symbol table was not stripped"
+    )]
     NoSymbol(String),
 
     #[error(
@@ -78,7 +87,7 @@ pub enum Error {
     Launch(#[from] launch::Error),
     /// A buffered printf could not be printed, or the buffer asked for is too large.
     #[error(transparent)]
-    Printf(#[from] kernarg_core::printf::Error),
+    Printf(#[from] kernarg_core::launch::printf::Error),
     #[error(transparent)]
     OpenMp(#[from] crate::openmp::Refusal),
     #[error(
@@ -100,6 +109,8 @@ pub enum Error {
     MemoryFault { address: u64, reason: &'static str },
     #[error("the GPU was reset. See `dmesg` for the cause, and start the program again")]
     DeviceReset,
+    #[error("the HSA runtime has been shut down. Start the program again")]
+    ShutDown,
     #[error("the queue stopped with an error ({0}). {step}", step = after_dispatch(.0))]
     Queue(Status),
     #[error(
@@ -125,6 +136,12 @@ pub enum Error {
          stray pointer"
     )]
     Hostcall(#[from] Violation),
+    #[error(
+        "the kernel would wait for ever for a hostcall packet. It speaks the phases protocol, of \
+         device libraries built with USE_NEW_HOSTCALL_IMPL, and its code object does not show \
+         that. Launch it with that protocol, or build it optimised or unstripped"
+    )]
+    NeedsPhases,
     #[error("a host function panicked: {0}")]
     HostFunctionPanicked(String),
     #[error("the kernel's output could not be written: {0}")]
@@ -132,7 +149,6 @@ pub enum Error {
 
     #[error("there is no probe for {0}. Confirm on a GPU from gfx9 to gfx120x")]
     NoProbe(String),
-
     #[error("the probe ended without a report. Please tell Kernarg's authors which GPU this is")]
     ProbeSilent,
 

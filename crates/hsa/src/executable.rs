@@ -1,8 +1,8 @@
 //! The runtime's loader: an executable, the reader that it came from, and its symbols.
 
-use std::{ffi::CString, mem, ptr, sync::OnceLock};
+use std::{ffi::CString, mem, ptr};
 
-use kernarg_core::printf::Formats;
+use kernarg_core::launch::printf::Formats;
 
 use crate::{Error, agent::Agent, session::Lease, sys::*};
 
@@ -13,7 +13,7 @@ pub struct Executable {
     reader: Option<hsa_code_object_reader_t>,
     /// The reader borrows this, and a debugger reads it while the code is loaded.
     image: Vec<u8>,
-    formats: OnceLock<Formats>,
+    formats: Formats,
 }
 
 pub struct Symbol<'a> {
@@ -23,7 +23,7 @@ pub struct Symbol<'a> {
 
 impl Executable {
     /// `image` is a whole ELF file: ROCr reads what its tables name, whatever its length.
-    pub fn load(gpu: &Agent, image: Vec<u8>) -> Result<Self, Error> {
+    pub fn load(gpu: &Agent, image: Vec<u8>, formats: Formats) -> Result<Self, Error> {
         let api = gpu.session;
         let (rounding, options) = (HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, ptr::null());
         let mut handle = hsa_executable_t::default();
@@ -31,7 +31,7 @@ impl Executable {
         api.check("create an executable", unsafe {
             api.hsa_executable_create_alt(HSA_PROFILE_FULL, rounding, options, &mut handle)
         })?;
-        let (lease, formats) = (Lease::new(api), OnceLock::new());
+        let lease = Lease::new(api);
         let mut this = Self { lease, gpu: gpu.clone(), handle, reader: None, image, formats };
 
         let (start, size) = (this.image.as_ptr().cast(), this.image.len());
@@ -52,11 +52,12 @@ impl Executable {
     }
 
     pub fn printf_formats(&self) -> &Formats {
-        self.formats.get_or_init(|| crate::printf_buffer::formats(&self.image))
+        &self.formats
     }
 
     pub fn symbol(&self, name: &str, kind: hsa_symbol_kind_t) -> Result<Symbol<'_>, Error> {
         let api: &Api = self.gpu.session;
+        self.gpu.session.check_running()?;
         let missing = || Error::NoSymbol(name.into());
         let c_name = CString::new(name).map_err(|_| missing())?;
         let (gpu, mut handle) = (&self.gpu.handle, hsa_executable_symbol_t::default());

@@ -13,7 +13,8 @@
 //!
 //! A handle frees what it holds on drop, and keeps alive what it depends on, so handles can be
 //! dropped in any order. All are `Send` and `Sync`. To run kernels at once, give each thread its
-//! own [`Queue`]. The runtime itself, and the GPU's side of a dropped queue, are kept for reuse.
+//! own [`Queue`]. The runtime runs until [`Runtime::shut_down`]. Before ROCm 6.4, or version 1.14
+//! of the driver's interface, destroying a queue can hang, so a dropped one is kept for reuse.
 //!
 //! # When a launch does not finish
 //!
@@ -21,7 +22,7 @@
 //! does not say whether the kernel really ended, so what was allocated or loaded at that moment
 //! stays until the process exits. After [`Error::MemoryFault`] or [`Error::DeviceReset`] the driver
 //! runs nothing more for this process, and each call that needs a GPU returns that error.
-#![warn(missing_docs)]
+#![deny(missing_docs)]
 
 mod agent;
 mod buffer;
@@ -46,13 +47,14 @@ mod search;
 mod session;
 mod signal;
 mod sys;
+mod teardown;
 
 pub use buffer::Buffer;
 pub use confirm::Prober;
 pub use device::{Device, Properties};
 pub use error::{Error, Status};
 pub use kernarg_core::launch::{Geometry, Hostcall, Launch, Value};
-pub use kernarg_core::{hostcall::Violation, printf::Stream};
+pub use kernarg_core::launch::{hostcall::Protocol, hostcall::Violation, printf::Stream};
 pub use module::{Kernel, LoadedSizes, Module};
 pub use options::{Options, print_to_process};
 pub use queue::{Completed, Queue};

@@ -60,9 +60,11 @@ impl Lifetime {
         if state.stage == Stage::Ended {
             return Err(Error::ModuleEnded);
         }
-        if state.stage == Stage::Loaded {
-            // A launch that is refused dispatches nothing, not even a constructor.
+        // A launch that is refused dispatches nothing, not even a constructor, and ends nothing.
+        if state.stage == Stage::Loaded || kind == KernelKind::Fini {
             launch::pack(kernel.metadata(), launch, &launch::Services::default())?;
+        }
+        if state.stage == Stage::Loaded {
             self.check_needs_no_rpc()?;
             state.openmp_pool = openmp::globals::write(&self.device, &self.module)?;
             state.launch.hostcall = launch.hostcall;
@@ -83,6 +85,11 @@ impl Lifetime {
         let mut state = self.state();
         if state.stage != Stage::Constructed {
             return Ok(());
+        }
+        // Refused here, they can still run on another queue.
+        for kernel in self.of_kind(KernelKind::Fini) {
+            queue.check_ready(kernel)?;
+            options.check_cancelled()?;
         }
         state.stage = Stage::Ended;
         // SAFETY: the caller vouches for them.

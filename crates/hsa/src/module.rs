@@ -1,12 +1,14 @@
 //! A code object on a GPU, with its kernels and global variables.
 
-use std::{collections::HashMap, fmt, sync::Arc};
+use std::collections::{BTreeMap, HashMap};
+use std::{fmt, sync::Arc};
 
+use kernarg_core::launch::{self, Image, printf::Formats};
 use kernarg_core::openmp::Environment;
-use kernarg_core::{Found, KernelKind, ObjectInfo, Ruzstd, Units};
+use kernarg_core::{Cause, KernelKind};
 
 use crate::lifetime::Lifetime;
-use crate::{Buffer, Device, Error, Status, Version, executable::Executable, sys::*};
+use crate::{Buffer, Device, Error, Protocol, Status, Version, executable::Executable, sys::*};
 
 /// A loaded code object. It is unloaded when this, its kernels and its globals are all dropped.
 #[derive(Clone)]
@@ -14,6 +16,8 @@ pub struct Module {
     code: Arc<Executable>,
     /// The environment of each OpenMP region, by its kernel's name.
     regions: Arc<HashMap<String, Environment>>,
+    refusals: Arc<BTreeMap<String, launch::Error>>,
+    hostcall: Protocol,
     lifetime: Option<Arc<Lifetime>>,
 }
 
@@ -40,17 +44,17 @@ pub struct LoadedSizes {
 }
 
 impl Device {
-    /// Loads one linked code object, such as [`kernarg_core::CodeObject::image`] gives. For a
+    /// Loads one linked code object, such as [`kernarg_core::input::Revisit::image`] gives. For a
     /// bundle, a program or a library, use [`load_kernel`](Self::load_kernel).
     ///
     /// An image that is cut short is refused here. Beyond that ROCr's loader trusts it, so load
     /// only what you would run.
     pub fn load(&self, image: &[u8]) -> Result<Module, Error> {
         self.agent.session.check_alive()?;
-        let (info, kernels) = inspect(image)?;
+        let Image { info, kernels, printf_formats, hostcall, refusals, .. } = inspect(image)?;
         let target = self.choose(info.target, String::as_str)?;
-        match Executable::load(&self.agent, image.into()) {
-            Ok(executable) => Module::new(self, executable, &kernels),
+        match Executable::load(&self.agent, image.into(), printf_formats) {
+            Ok(executable) => Module::new(self, executable, &kernels, hostcall, refusals),
             Err(Error::Call { status, .. }) => Err(self.why_refused(status, target, info.version)),
             Err(error) => Err(error),
         }
@@ -71,31 +75,17 @@ impl Device {
 }
 
 /// Checks that `image` is a whole, linked AMDGPU ELF file.
-fn inspect(image: &[u8]) -> Result<(ObjectInfo, Vec<kernarg_core::Kernel>), Error> {
-    const TYPE_AT: usize = 16;
-    const RELOCATABLE: [u8; 2] = 1u16.to_le_bytes();
-    let other = || Error::BadImage("it is not an AMDGPU ELF file for HSA".into());
-
-    let unit = Units::new(&image).next().filter(|unit| unit.offset() == 0);
-    let unit = unit.filter(|_| image.starts_with(b"\x7fELF")).ok_or_else(other)?;
-    let opened = unit.open(&image, &mut Ruzstd::default());
-    let Some(Found::Object(object)) = opened.contents(&image).next() else { return Err(other()) };
-    object.image().ok_or_else(other)?.map_err(|problem| Error::BadImage(problem.to_string()))?;
-    let mut listing = object.kernels();
+fn inspect(bytes: &[u8]) -> Result<Image, Error> {
+    let parsed = Image::parse(bytes)
+        .ok_or_else(|| Error::BadImage("it is not an AMDGPU ELF file for HSA".into()))?;
+    let image = parsed.map_err(|problem| Error::BadImage(problem.to_string()))?;
     // The core reads on past a lost section table, but the loader would follow it.
-    let damage = listing.problem.filter(|problem| is_cut_off(&problem.cause));
-    if let Some(problem) = damage {
+    if let Some(problem) =
+        image.problem.as_ref().filter(|it| matches!(it.cause, Cause::CutOff { .. }))
+    {
         return Err(Error::BadImage(problem.to_string()));
     }
-    if image[TYPE_AT..].starts_with(&RELOCATABLE) {
-        return Err(Error::NotLinked);
-    }
-    object.load_openmp(&mut listing.kernels);
-    Ok((object.info, listing.kernels))
-}
-
-fn is_cut_off(cause: &kernarg_core::Cause) -> bool {
-    matches!(cause, kernarg_core::Cause::CutOff { .. })
+    if image.is_linked { Ok(image) } else { Err(Error::NotLinked) }
 }
 
 impl Module {
@@ -103,10 +93,18 @@ impl Module {
         device: &Device,
         code: Executable,
         kernels: &[kernarg_core::Kernel],
+        hostcall: Protocol,
+        refusals: BTreeMap<String, launch::Error>,
     ) -> Result<Self, Error> {
         let regions =
             kernels.iter().filter_map(|kernel| Some((kernel.name.clone(), kernel.openmp?)));
-        let bare = Self { code: code.into(), regions: Arc::new(regions.collect()), lifetime: None };
+        let bare = Self {
+            code: code.into(),
+            regions: Arc::new(regions.collect()),
+            refusals: refusals.into(),
+            hostcall,
+            lifetime: None,
+        };
         let special = kernels.iter().filter(|kernel| kernel.kind != KernelKind::Normal);
         let special = special.map(|kernel| bare.kernel(kernel)).collect::<Result<_, _>>()?;
         Ok(Self { lifetime: Some(Lifetime::new(device, bare.clone(), special)?.into()), ..bare })
@@ -139,6 +137,11 @@ impl Module {
         // SAFETY: this property is a `u32`.
         let size: u32 = unsafe { symbol.get(HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE) }?;
         Ok(Buffer::new(self.code.gpu.session, address, size as usize, self.code.clone()))
+    }
+
+    /// The hostcall protocol that its code speaks. Unless that is phases, it is served stacks.
+    pub fn hostcall_protocol(&self) -> Protocol {
+        self.hostcall
     }
 
     pub(crate) fn optional_global(&self, name: &str) -> Result<Option<Buffer>, Error> {
@@ -174,7 +177,13 @@ impl Kernel {
         &self.module
     }
 
-    pub(crate) fn printf_formats(&self) -> &kernarg_core::printf::Formats {
+    /// Refuses a kernel that needs more than an ordinary dispatch, as each launch of it does.
+    pub fn check_launchable(&self) -> Result<(), Error> {
+        let refusal = self.module.refusals.get(&self.metadata.name);
+        refusal.map_or(Ok(()), |refusal| Err(refusal.clone().into()))
+    }
+
+    pub(crate) fn printf_formats(&self) -> &Formats {
         self.module.code.printf_formats()
     }
 

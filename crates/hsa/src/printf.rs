@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int};
 
-use kernarg_core::printf::{self, Error, Number, Printed, Scalar};
+use kernarg_core::launch::printf::{self, Error, Number, Printed, Scalar};
 
 use crate::memory::pointer;
 

@@ -1,10 +1,12 @@
 //! Buffered printf. The buffer is the host's memory, so it can be read even after a fault.
+//!
+//! It is coarse-grained, because waves reserve their records with an atomic, and a link without
+//! PCIe atomics would lose it. The packet's fences pass the buffer between the host and the GPU.
 
 use std::slice;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use kernarg_core::printf::{Buffer, Formats, Records};
-use kernarg_core::{Found, Ruzstd, Units};
+use kernarg_core::launch::printf::{Buffer, Records};
 
 use crate::memory::{Allocation, pointer};
 use crate::{Device, Error, Kernel, Options, printf::write_number};
@@ -30,7 +32,7 @@ impl PrintfBuffer {
         let size = buffer.dwords() * size_of::<u32>();
         let pages = match self.pages.take().filter(|pages| pages.size >= size) {
             Some(pages) => pages,
-            None => Allocation::new(&device.agent, device.kernarg_pool, size)?,
+            None => Allocation::new(&device.agent, device.coarse_host_pool, size)?,
         };
         let address = self.pages.insert(pages).address;
         // SAFETY: the pages are the host's memory and large enough, and nothing else uses them.
@@ -70,14 +72,5 @@ impl PrintfBuffer {
         // was given up may still write them.
         let dwords: &[AtomicU32] = unsafe { slice::from_raw_parts(start.cast(), buffer.dwords()) };
         Some(buffer.read(|index| dwords[index].load(Ordering::Relaxed)))
-    }
-}
-
-/// The formats of a loaded image.
-pub fn formats(image: &[u8]) -> Formats {
-    let opened = Units::new(&image).next().map(|unit| unit.open(&image, &mut Ruzstd::default()));
-    match opened.as_ref().and_then(|opened| opened.contents(&image).next()) {
-        Some(Found::Object(object)) => Formats::of(&object),
-        _ => Formats::default(),
     }
 }

@@ -4,13 +4,14 @@ use std::time::Duration;
 use std::{fmt, slice};
 
 use kernarg_core::abi::Hidden;
-use kernarg_core::launch::{self, Launch, Services};
+use kernarg_core::launch::{self, Hostcall, Launch, Services};
 
 use crate::dispatch::Dispatch;
 use crate::hostcall::{Channel, Functions, Host, heap};
 use crate::memory::{Allocation, pointer};
 use crate::printf_buffer::PrintfBuffer;
-use crate::{Device, Error, Kernel, Options, ring::Ring, signal::Signal, sys::*};
+use crate::session::FaultWatch;
+use crate::{Device, Error, Kernel, Options, Protocol, ring::Ring, signal::Signal, sys::*};
 
 /// Runs kernels on one GPU, one at a time.
 pub struct Queue {
@@ -22,6 +23,7 @@ pub struct Queue {
     functions: Functions,
     printf: PrintfBuffer,
     device: Device,
+    _faults: FaultWatch,
 }
 
 /// A launch that ran to its end.
@@ -33,7 +35,7 @@ pub struct Completed {
 }
 
 impl Device {
-    /// A queue of your own. Once it is dropped, its place on the GPU goes to the next one.
+    /// A queue of your own.
     pub fn queue(&self) -> Result<Queue, Error> {
         Ok(Queue {
             ring: Ring::new(&self.agent)?,
@@ -43,6 +45,7 @@ impl Device {
             functions: Functions::default(),
             printf: PrintfBuffer::default(),
             device: self.clone(),
+            _faults: FaultWatch::start(),
         })
     }
 }
@@ -56,6 +59,8 @@ impl Queue {
 
     /// Packs the kernel's arguments, dispatches it and waits for it to end.
     /// A module's constructors run before its first launch, each with the same `options`.
+    ///
+    /// A kernel that uses grid sync or declares clusters is refused with [`Error::Launch`].
     ///
     /// # Safety
     /// A kernel can write through any pointer, even to the host's memory. With these values and
@@ -85,8 +90,12 @@ impl Queue {
         let mut dispatch = Dispatch { ring, completion, device, options };
         // SAFETY: the code, segment and signal that the packet names are borrowed through the call.
         let mut run = |has_failed: &dyn Fn() -> bool| unsafe { dispatch.run(&packet, has_failed) };
+        let has_phases = launch.hostcall == Hostcall::Phases
+            || kernel.module().hostcall_protocol() == Protocol::Phases;
         let outcome = match self.hostcall.as_ref().filter(|_| services.hostcall != 0) {
-            Some(channel) => channel.serve_during(Host { device, functions, options }, run),
+            Some(channel) => {
+                channel.serve_during(Host { device, functions, options }, has_phases, run)
+            }
             None => run(&|| false),
         };
         self.printf.print_after(outcome, kernel, options)?;
@@ -123,11 +132,12 @@ impl Queue {
         &self.device
     }
 
-    fn check_ready(&self, kernel: &Kernel) -> Result<(), Error> {
+    pub(crate) fn check_ready(&self, kernel: &Kernel) -> Result<(), Error> {
         self.device.agent.session.check_alive()?;
         if self.ring.is_stopped() {
             return Err(Error::QueueStopped);
         }
+        kernel.check_launchable()?;
         if kernel.is_on(&self.device) { Ok(()) } else { Err(Error::WrongDevice) }
     }
 

@@ -1,8 +1,8 @@
 //! The runtime's queue: a ring of packets, a doorbell and an error callback.
 
 use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
-use std::{ffi::c_void, ptr, thread, time::Duration};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::{ffi::c_void, mem, ptr, thread, time::Duration};
 
 use kernarg_core::launch::{PACKET_SIZE, Services};
 
@@ -10,16 +10,16 @@ use crate::{Error, agent::Agent, session, sys::*};
 
 const STOP_PATIENCE: Duration = Duration::from_secs(1);
 
-/// The sole use of one of the runtime's queues. On drop, that goes to the next ring of its GPU.
+/// The sole use of one of the runtime's queues. On drop, that is destroyed where `teardown` allows
+/// it, and goes to the next ring of its GPU elsewhere.
 ///
-/// `hsa_queue_destroy` is never called, because it can sleep for ever. All queues share one driver
-/// event, and unless the driver counts its settings ("event age"), another thread can use up the
-/// wake-up. After a memory fault it also waits on a handler that ROCr has dropped.
+/// One that was stopped is left as it is. Its waves may still use its scratch memory, and after a
+/// memory fault `hsa_queue_destroy` waits on a handler that ROCr has dropped.
 pub struct Ring {
     gpu: Agent,
     queue: *mut hsa_queue_t,
-    /// The status that the callback got, or success.
-    error: &'static AtomicU32,
+    /// The status that the callback got, or success. It is freed only with the queue.
+    error: Arc<AtomicU32>,
     is_stopped: bool,
 }
 
@@ -44,18 +44,19 @@ impl Ring {
         let api = gpu.session;
         // SAFETY: this property is a `u32`.
         let size: u32 = unsafe { gpu.get(HSA_AGENT_INFO_QUEUE_MIN_SIZE) }?;
-        let error: &AtomicU32 = Box::leak(Box::new(AtomicU32::new(HSA_STATUS_SUCCESS)));
+        let error = Arc::new(AtomicU32::new(HSA_STATUS_SUCCESS));
         let (callback, data) = (Some(on_error as _), error.as_ptr().cast());
         let (kind, any, mut queue) = (HSA_QUEUE_TYPE_MULTI, u32::MAX, ptr::null_mut());
-        // SAFETY: `data` is what `on_error` expects, and is never freed.
+        // SAFETY: `data` is what `on_error` expects, and the ring keeps it for the queue.
         api.check("create a queue", unsafe {
             api.hsa_queue_create(gpu.handle, size, kind, callback, data, any, any, &mut queue)
         })?;
+        let ring = Self { gpu: gpu.clone(), queue, error, is_stopped: false };
         // SAFETY: the queue was just created.
         api.check("turn on timing", unsafe {
             api.hsa_amd_profiling_set_profiler_enabled(queue, 1)
         })?;
-        Ok(Self { gpu: gpu.clone(), queue, error, is_stopped: false })
+        Ok(ring)
     }
 
     /// The implicit values that come from the queue.
@@ -106,7 +107,7 @@ impl Ring {
         let (running, ended) = mpsc::channel::<()>();
         // Without a thread the kernel runs on, which is safe: nothing is freed under it.
         _ = thread::Builder::new().spawn(move || {
-            // SAFETY: the queue is never destroyed.
+            // SAFETY: a stopped queue is never destroyed, nor the runtime shut down after it.
             unsafe { api.hsa_queue_inactivate(queue.into_inner()) };
             drop(running);
         });
@@ -120,13 +121,19 @@ impl Ring {
 
 impl Drop for Ring {
     fn drop(&mut self) {
-        if !self.is_stopped {
-            idle_rings().push(Self { gpu: self.gpu.clone(), ..*self });
+        let api = self.gpu.session;
+        if self.is_stopped || api.check_alive().is_err() {
+            mem::forget(self.error.clone());
+        } else if api.can_tear_down {
+            // SAFETY: every packet has completed, and the callback is not called once this returns.
+            unsafe { api.hsa_queue_destroy(self.queue) };
+        } else {
+            idle_rings().push(Self { gpu: self.gpu.clone(), error: self.error.clone(), ..*self });
         }
     }
 }
 
 unsafe extern "C" fn on_error(code: hsa_status_t, _: *mut hsa_queue_t, error: *mut c_void) {
-    // SAFETY: this is the ring's `error`, which is never freed.
+    // SAFETY: this is the ring's `error`, which outlives the queue.
     unsafe { AtomicU32::from_ptr(error.cast()) }.store(code, Ordering::Release);
 }

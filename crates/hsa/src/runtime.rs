@@ -1,15 +1,14 @@
 //! The way in: the loaded runtime and its GPUs.
 
-use std::{ffi::CStr, fmt, ptr};
+use std::fmt;
 
 use crate::agent::Agent;
 use crate::{Device, Error, session::Session, sys::*};
 
-/// The HSA runtime. Once started, it runs until the process exits.
+/// The HSA runtime. Once started, it runs until it is shut down or the process exits.
 #[derive(Clone)]
 pub struct Runtime {
     session: &'static Session,
-    version: Version,
 }
 
 /// The runtime's version, which is not ROCm's: ROCm 5.2 has 1.5, and 6.3 has 1.14.
@@ -23,30 +22,36 @@ pub struct Version {
 
 impl Runtime {
     /// Loads `libhsa-runtime64` from the usual search path, else `ROCM_PATH`, else `/opt/rocm`, and
-    /// starts it. From then on a GPU memory fault is an error, and does not abort the process.
+    /// starts it. While a [`Queue`](crate::Queue) exists, a GPU memory fault is an error, and does
+    /// not abort the process.
     pub fn load() -> Result<Self, Error> {
-        let session = Session::shared()?;
-        // Some builds report 1.1 whatever their age, and have their version only in the build id.
-        if let Some(version) = version_of_build(session) {
-            return Ok(Self { session, version });
-        }
-        // SAFETY: both properties are `u16`.
-        let part = |key| session.query(|value| unsafe { session.hsa_system_get_info(key, value) });
-        let major = part(HSA_SYSTEM_INFO_VERSION_MAJOR)?;
-        let minor = part(HSA_SYSTEM_INFO_VERSION_MINOR)?;
-        Ok(Self { session, version: Version { major, minor } })
+        Ok(Self { session: Session::shared()? })
+    }
+
+    /// Shuts the runtime down for good, and says whether it did. Every handle then gives
+    /// [`Error::ShutDown`]. Drop modules first, or their destructors never run.
+    ///
+    /// It is left running where this could hang: after a launch that did not finish, before ROCm
+    /// 6.4, and before version 1.14 of the driver's interface. The process's exit then ends it.
+    ///
+    /// # Safety
+    /// No other thread is in a call of this crate.
+    pub unsafe fn shut_down() -> Result<bool, Error> {
+        // SAFETY: the caller's promise.
+        unsafe { Session::shut_down() }
     }
 
     /// The runtime's own version.
     pub fn version(&self) -> Version {
-        self.version
+        self.session.version
     }
 
     /// The GPUs, in the runtime's order. `ROCR_VISIBLE_DEVICES` hides and reorders them.
     pub fn devices(&self) -> Result<Vec<Device>, Error> {
+        self.session.check_running()?;
         let gpus = Agent::all(self.session, HSA_DEVICE_TYPE_GPU)?;
         let cpus = Agent::all(self.session, HSA_DEVICE_TYPE_CPU)?;
-        gpus.into_iter().map(|gpu| Device::new(gpu, &cpus, self.version)).collect()
+        gpus.into_iter().map(|gpu| Device::new(gpu, &cpus, self.version())).collect()
     }
 
     /// The GPU at `index` in [`devices`](Self::devices).
@@ -57,21 +62,9 @@ impl Runtime {
     }
 }
 
-/// The start of a build id such as `"1.14.0-local-build"`, whose quotes are part of it.
-fn version_of_build(session: &Session) -> Option<Version> {
-    let key = HSA_AMD_SYSTEM_INFO_BUILD_VERSION;
-    // SAFETY: this property is a pointer.
-    let id = session.query::<usize>(|value| unsafe { session.hsa_system_get_info(key, value) });
-    let id = ptr::with_exposed_provenance(id.ok().filter(|&id| id != 0)?);
-    // SAFETY: it points at a string literal of the library, which stays loaded.
-    let id = unsafe { CStr::from_ptr(id) }.to_str().ok()?;
-    let mut numbers = id.trim_start_matches('"').split('.').map(|number| number.parse().ok());
-    Some(Version { major: numbers.next()??, minor: numbers.next()?? })
-}
-
 impl fmt::Debug for Runtime {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Runtime").field("version", &self.version).finish_non_exhaustive()
+        f.debug_struct("Runtime").field("version", &self.version()).finish_non_exhaustive()
     }
 }
 

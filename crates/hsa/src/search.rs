@@ -1,50 +1,45 @@
 //! Finds a kernel by name in any file that the core reads.
 
-use kernarg_core::{Found, Problem, Ruzstd, Source, Units, target};
+use kernarg_core::input::{self, ErrorKind};
+use kernarg_core::{Input, Selection, Source, target};
 
 use crate::{Device, Error, Kernel};
-
-/// A code object that lists the kernel.
-struct Candidate {
-    target: String,
-    metadata: kernarg_core::Kernel,
-    /// Read only if the device can run it.
-    image: Option<Result<Vec<u8>, Problem>>,
-}
 
 impl Device {
     /// Loads the kernel `name` from the code object that [fits best](Self::choose) in `file`: a
     /// code object, a bundle, or a program or library that holds them. `name` is the metadata's
     /// own, mangled if the language mangles.
+    ///
+    /// If kernels of that name and target differ in their code, layout or launch limits, it
+    /// fails with [`Error::SeveralKernels`].
     pub fn load_kernel(&self, file: &dyn Source, name: &str) -> Result<Kernel, Error> {
-        let chosen = self.choose(self.candidates(file, name)?, |found| &found.target)?;
-        let image = chosen.image.ok_or(Error::BadImage("it is assembly text".into()))?;
-        let image = image.map_err(|problem| Error::BadImage(problem.to_string()))?;
-        self.load(&image)?.kernel(&chosen.metadata)
+        let refuse = |error| refusal(error, name);
+        let input = Input::open(file).map_err(refuse)?;
+        let selection = Selection { is_exact: true, ..Selection::kernel(name) };
+        let (targets, coverage) = input.one_per_target(&selection).map_err(refuse)?;
+        let best = targets.keys().filter_map(|own| target::fitness(own, &self.target)).max();
+        if let Some(damage) = coverage.damage_for(&self.target, best) {
+            return Err(Error::BadImage(damage.to_string()));
+        }
+        let (_, found) = self.choose(targets, |(target, _)| target)?;
+        let found = found.map_err(refuse)?;
+        let image =
+            found.machine_code().and_then(|id| input.revisit().image(id)).map_err(refuse)?;
+        self.load(&image)?.kernel(&found.kernel)
     }
+}
 
-    fn candidates(&self, file: &dyn Source, name: &str) -> Result<Vec<Candidate>, Error> {
-        let (mut candidates, mut damage) = (Vec::<Candidate>::new(), None);
-        let mut zstd = Ruzstd::default();
-        for unit in Units::new(file) {
-            for found in unit.open(file, &mut zstd).contents(file) {
-                let Found::Object(object) = found else { continue };
-                let listing = object.kernels();
-                damage = damage.or(listing.problem);
-                let metadata = listing.kernels.into_iter().find(|kernel| kernel.name == name);
-                let Some((metadata, target)) = metadata.zip(object.info.target.clone()) else {
-                    continue;
-                };
-                if candidates.iter().all(|earlier| earlier.target != target) {
-                    let image = target::fitness(&target, &self.target).and_then(|_| object.image());
-                    let image = image.map(|read| read.map(Vec::from));
-                    candidates.push(Candidate { target, metadata, image });
-                }
-            }
+fn refusal(error: input::Error, name: &str) -> Error {
+    let name = name.into();
+    match error.kind {
+        ErrorKind::Several { listed, .. } => Error::SeveralKernels {
+            name,
+            objects: listed.iter().map(|it| it.info.describe(it.object)).collect(),
+        },
+        ErrorKind::NoMatch(_) | ErrorKind::NoKernel | ErrorKind::NothingToRead => {
+            let damage = error.problems.into_iter().map(|it| it.problem).find(|it| it.is_damage());
+            Error::NoKernel { name, damage }
         }
-        if candidates.is_empty() {
-            return Err(Error::NoKernel { name: name.into(), damage });
-        }
-        Ok(candidates)
+        _ => Error::BadImage(error.to_string()),
     }
 }

@@ -1,9 +1,10 @@
 //! A number that the GPU changes and the host waits on.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::{ptr, time::Duration};
 
 use crate::session::{Lease, Session};
-use crate::{Error, sys::*};
+use crate::{Error, memory::pointer, sys::*};
 
 pub struct Signal {
     lease: Lease,
@@ -28,6 +29,12 @@ impl Signal {
     pub fn load(&self) -> i64 {
         // SAFETY: the signal lives as long as `self`.
         unsafe { self.lease.session.hsa_signal_load_scacquire(self.handle) }
+    }
+
+    /// The first dword at its handle, which the runtime sets once.
+    pub fn kind(&self) -> u32 {
+        // SAFETY: a handle is the address of an `amd_signal_t`, which lives as long as `self`.
+        unsafe { AtomicU32::from_ptr(pointer(self.handle.handle).cast()) }.load(Ordering::Relaxed)
     }
 
     /// Whether it has left `value`. Sleeps for about `patience` at most, and may wake early.

@@ -16,27 +16,20 @@
 //! assert!(header.contains("offsetof(struct scale_kernarg, out) == 8"));
 //! ```
 
-pub mod confirmation;
-pub mod describe;
-pub mod described;
-pub mod diagram;
-pub mod diff;
+#![deny(missing_docs)]
+
+// Each imports only those above it.
+mod escape;
+
+mod words;
+
+mod draw;
+
+mod reports;
+
 pub mod export;
-pub mod findings;
-pub mod hip_log;
-pub mod holders;
-pub mod host;
-pub mod json;
-pub mod loads;
-pub mod markdown;
-pub mod members;
-pub mod metadata;
-pub mod openmp;
-pub mod patch;
-pub mod plain;
-pub mod plan;
-pub mod report;
-pub mod svg;
-pub mod table;
-pub mod text;
-pub mod values;
+
+pub use draw::{diagram, svg, table, text};
+pub use escape::{markdown, plain};
+pub use reports::{confirmation, decoded, diff, findings, host, json, launches, listing, metadata};
+pub use words::{describe, found_in, hip_log, loads, members, remarks, trace, values};

@@ -71,11 +71,47 @@ pub fn host_program(source: &str, flags: &[&str]) -> PathBuf {
     })
 }
 
-/// Builds once for each state of the source, the headers beside it, the options and the tools.
+/// Builds a whole HIP program, with its kernels for `target` inside.
+pub fn hip_program(source: &str, target: &str, flags: &[&str]) -> PathBuf {
+    const START: u64 = 4096;
+    let code = fs::read(compile(source, target, 5, flags)).unwrap();
+    let source = repository().join("tests/kernels").join(source);
+    cached(&source, (target, flags), "program", |output| {
+        // This LLVM has no clang-offload-bundler.
+        let id = format!("hipv4-amdgcn-amd-amdhsa--{target}");
+        let table = [1, START, code.len() as u64, id.len() as u64].map(u64::to_le_bytes).concat();
+        let mut bundle = [b"__CLANG_OFFLOAD_BUNDLE__", &table[..], id.as_bytes()].concat();
+        bundle.resize(START as usize, 0);
+        let (packed, object) = (output.with_extension("hipfb"), output.with_extension("o"));
+        fs::write(&packed, [bundle, code.clone()].concat()).unwrap();
+        run(clang(5, flags)
+            .args([
+                "--cuda-host-only",
+                "-nogpuinc",
+                "-nogpulib",
+                "-fPIC",
+                "-c",
+                "-g",
+                "-O0",
+                &format!("--offload-arch={target}"),
+            ])
+            .args(["-Xclang", "-fcuda-include-gpubinary", "-Xclang"])
+            .args([&packed, &source, Path::new("-o"), &object]));
+        let libraries = rocm().join("lib");
+        run(Command::new("cc")
+            .args([&object, Path::new("-o"), output, Path::new("-L"), &libraries])
+            .arg(format!("-Wl,-rpath-link,{}", libraries.display()))
+            .arg("-lamdhip64"));
+    })
+}
+
+/// Builds once for each state of the source, its headers, the options and the tools.
 fn cached(source: &Path, options: impl Hash, kind: &str, build: impl FnOnce(&Path)) -> PathBuf {
     let read = |path: &Path| fs::read(path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
     let mut hasher = DefaultHasher::new();
     (read(source), options, rocm(), include_str!("compile.rs")).hash(&mut hasher);
+    // Sources in other folders include this one too.
+    read(&repository().join("tests/kernels/prelude.h")).hash(&mut hasher);
     for entry in fs::read_dir(source.parent().unwrap()).unwrap() {
         let path = entry.unwrap().path();
         if path.extension().is_some_and(|extension| extension == "h") {
@@ -91,7 +127,11 @@ fn cached(source: &Path, options: impl Hash, kind: &str, build: impl FnOnce(&Pat
         let scratch = tempfile::tempdir_in(&folder).unwrap();
         let draft = scratch.path().join("draft");
         build(&draft);
-        fs::rename(draft, &output).unwrap();
+        // Two builds differ, since clang hashes the output's path into `__hip_cuid_*`. So the first
+        // one stays, where a rename would replace it under a test that is using it.
+        if let Err(error) = fs::hard_link(draft, &output) {
+            assert!(output.exists(), "{}: {error}", output.display());
+        }
     }
     output
 }

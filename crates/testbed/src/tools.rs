@@ -20,8 +20,14 @@ pub fn rocm() -> &'static Path {
     &FOLDER
 }
 
+/// The prefixes of clang 19 and clang 22.
+pub fn clangs() -> [&'static Path; 2] {
+    static NEWER: LazyLock<PathBuf> = LazyLock::new(|| locate("KERNARG_NEWER_CLANG"));
+    [rocm(), &NEWER]
+}
+
 /// The folder with LLVM's libomptarget and its device runtime.
-pub fn openmp() -> &'static Path {
+pub(crate) fn openmp() -> &'static Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| locate("KERNARG_OPENMP"));
     &FOLDER
 }
@@ -31,9 +37,21 @@ pub(crate) fn old_rocr() -> &'static Path {
     &FOLDER
 }
 
+pub(crate) fn old_hips() -> [&'static Path; 2] {
+    static FOLDERS: LazyLock<[PathBuf; 2]> =
+        LazyLock::new(|| ["KERNARG_HIP_6_0", "KERNARG_HIP_6_1"].map(locate));
+    FOLDERS.each_ref().map(PathBuf::as_path)
+}
+
 /// One of LLVM's programs, such as `llvm-mc`.
 pub fn tool(name: &str) -> Command {
     Command::new(rocm().join("bin").join(name))
+}
+
+/// As [`tool`], but of LLVM 22.
+pub fn newer_tool(name: &str) -> Command {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| locate("KERNARG_NEWER_LLVM"));
+    Command::new(FOLDER.join("bin").join(name))
 }
 
 /// `./dev test` sets the variable. Under a plain `cargo test`, ask `./dev` for it.

@@ -1,6 +1,8 @@
+//! The list of kernels that differ between two files, or two targets.
+
 use std::rc::Rc;
 
-use kernarg_render::plain::{fit, fit_middle, thousands};
+use kernarg_render::plain::{fit, thousands};
 use yew::prelude::*;
 
 use crate::browser;
@@ -36,6 +38,8 @@ pub fn ChangeList(Props { changes, files, chosen, act }: &Props) -> Html {
         .filter(|(_, entries)| filter.is_empty() || !entries.is_empty())
         .collect();
     let more = more(topics.len(), &shown);
+    let to_save = changes.clone();
+    let save = move |_| browser::download("kernel-abi.html", &to_save.html, "text/html");
     let setter = filter.setter();
     let oninput = move |event| setter.set(browser::typed(event));
     html! {
@@ -43,6 +47,9 @@ pub fn ChangeList(Props { changes, files, chosen, act }: &Props) -> Html {
             <p class="summary">{ &changes.summary }</p>
             <CopyButton class="button copy-report" name="Copy the report as Markdown" shows_name=true
                 text={let changes = changes.clone(); move |()| Ok(changes.markdown.clone())} />
+            <button type="button" class="button save-report" onclick={save}>
+                { icon(icon::DOWNLOAD) }{ "Save the report as HTML" }
+            </button>
             if !changes.topics.is_empty() {
                 <label class="search">
                     { icon(icon::SEARCH) }
@@ -91,7 +98,7 @@ fn TopicView(TopicProps { changes, files, topic, entries, chosen, act }: &TopicP
             <button type="button" class="change" aria-current={(*chosen == Some(index)).to_string()}
                 title={format!("{}\n{message}", fit(name, 600))}
                 onclick={act.reform(move |_| CompareAction::Entry(index))}>
-                { fit_middle(name, 66) }
+                { if name.len() <= 40 { fit(name, 40) } else { catalog.short_name(kernels[*named_side]?) } }
             </button>
         })
     };

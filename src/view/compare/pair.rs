@@ -3,7 +3,7 @@
 use kernarg_core::abi::Role;
 use kernarg_core::diff::{self, Class, Comparison};
 use kernarg_core::link::Link;
-use kernarg_core::{Layout, What};
+use kernarg_core::{Layout, PartKind};
 use kernarg_render::diagram::Diagram;
 use kernarg_render::export::Format;
 use kernarg_render::svg::{self, Marks};
@@ -36,7 +36,12 @@ pub fn Pair(props: &Props) -> Html {
     let strip = use_node_ref();
     let width = browser::use_width(&strip, 1200.0);
     let [old, new] = props.subjects.each_ref().map(|subject| Some(&*subject.as_ref()?.layout));
-    let both = old.zip(new).map(|(old, new)| ([old, new], diff::compare(old, new)));
+    let kernels = props.subjects.each_ref().map(|subject| subject.as_ref().map(Subject::kernel));
+    let comparison = kernels[0]
+        .as_ref()
+        .zip(kernels[1].as_ref())
+        .map(|(old, new)| diff::compare_kernels(old, new));
+    let both = old.zip(new).map(<[_; 2]>::from).zip(comparison);
 
     let mut parts = [0, 1].map(|side| props.selected.filter(|at| at.0 == side).map(|at| at.1));
     let mut marks = [None, None];
@@ -73,7 +78,7 @@ pub fn Pair(props: &Props) -> Html {
                         }
                         if let Some((side, part)) = props.selected {
                             if let Some(layout) = [old, new][side] {
-                                { card(layout, Some(part), None) }
+                                { card(layout, Some(part), None, &props.act.reform(move |()| CompareAction::Select(side, None))) }
                             }
                         }
                     </div>
@@ -85,14 +90,14 @@ pub fn Pair(props: &Props) -> Html {
 }
 
 fn arg_at(layout: &Layout, part: Option<usize>) -> Option<usize> {
-    match layout.parts().get(part?)?.what {
-        What::Arg(arg) => Some(arg),
-        What::Gap(_) => None,
+    match layout.parts().get(part?)?.kind {
+        PartKind::Arg(arg) => Some(arg),
+        PartKind::Gap(_) => None,
     }
 }
 
 fn part_of(layout: &Layout, arg: usize) -> Option<usize> {
-    layout.parts().iter().position(|part| part.what == What::Arg(arg))
+    layout.parts().iter().position(|part| part.kind == PartKind::Arg(arg))
 }
 
 /// Selecting a field on one side selects what it is paired with on the other.
@@ -111,7 +116,8 @@ fn with_counterpart(
 
 fn verdict([old, new]: [&Layout; 2], comparison: &Comparison, link: Option<Link>) -> Html {
     let verdict = words::verdict(old, new, comparison);
-    let is_calm = verdict.class.is_none_or(|class| class == Class::Harmless);
+    let is_calm =
+        !verdict.is_projected && verdict.class.is_none_or(|class| class == Class::Harmless);
     let sizes = match (old.size(), new.size()) {
         (old, new) if old == new => old.to_string(),
         (old, new) => format!("{old} → {new}"),

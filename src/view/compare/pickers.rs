@@ -44,8 +44,7 @@ pub fn of_pane(state: &State, side: usize, pane: Pane, act: &Callback<CompareAct
     let Some(file) = state.file(pane.file) else { return Html::default() };
     let (catalog, letter) = (file.catalog.borrow(), LETTERS[side]);
     let subject = pane.kernel.map(|kernel| catalog.subject(kernel));
-    let name = subject.as_ref().map_or("Choose a kernel", |subject| subject.name.split().1);
-    let name = fit_middle(name, 28);
+    let name = pane.kernel.map_or("Choose a kernel".into(), |kernel| catalog.short_name(kernel));
     let face = html! { <span class="choice">{ &name }</span> };
 
     let target = pane.kernel.map(|kernel| catalog.target_of(kernel));
@@ -64,7 +63,7 @@ pub fn of_pane(state: &State, side: usize, pane: Pane, act: &Callback<CompareAct
             if let Some((chosen, subject)) = chosen.zip(subject) {
                 <Picker class="target" name={format!("Target {letter}")}
                     shown={names[chosen].clone()} {options} {chosen} {on_choose} />
-                { view_as(subject.layout.abi(), pane.projection,
+                { view_as(&state.subject_in(pane).unwrap_or(subject).layout, pane.projection,
                     &act.reform(move |abi| CompareAction::Project(side, abi))) }
             }
         </>

@@ -1,8 +1,10 @@
+//! The table of a comparison.
+
 use kernarg_render::diff::Row;
 use yew::prelude::*;
 
+use crate::view::controls::table_head;
 use crate::view::drawing::swatch;
-use crate::view::table_head::table_head;
 
 /// `selected` holds the selected argument of each side. `on_select` takes a side and an argument.
 pub fn table(

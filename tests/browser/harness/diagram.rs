@@ -1,6 +1,7 @@
 //! Measures a byte diagram on the screen, and checks it against a layout known from elsewhere.
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{Page, eventually};
 
@@ -27,6 +28,9 @@ impl Rect {
         ((self.left + self.right) / 2.0, (self.top + self.bottom) / 2.0)
     }
 }
+
+/// A text of the ruler or of the row labels, and its place.
+type Label = (String, Rect);
 
 #[derive(Debug, Deserialize)]
 pub struct Piece {
@@ -62,25 +66,22 @@ impl Diagram {
 
     pub fn measure(page: &Page, svg: &str) -> Self {
         eventually(|| page.count(svg), 1);
-        let piece = "{offset: +e.dataset.offset, size: +e.dataset.size, kind: e.dataset.kind,
-            folded: 'folded' in e.dataset, part: e.dataset.part, rect: e.getBoundingClientRect().toJSON()}";
-        let labels = |class: &str| -> Vec<(String, Rect)> {
-            page.each(
-                &format!("{svg} text.{class}"),
-                "[e.textContent, e.getBoundingClientRect().toJSON()]",
-            )
-        };
+        // All in one script: the diagram may move at any time, when its kernel has been examined.
+        let script = "const all = css => [...document.querySelectorAll(`${arguments[0]} ${css}`)];
+            const rect = e => e.getBoundingClientRect().toJSON();
+            const label = e => [e.textContent, rect(e)];
+            const piece = e => ({offset: +e.dataset.offset, size: +e.dataset.size, kind: e.dataset.kind,
+                folded: 'folded' in e.dataset, part: e.dataset.part, rect: rect(e)});
+            return [all('[data-offset]').map(piece), all('text.ruler').map(label), all('text.offset').map(label)]";
+        let (pieces, ruler, rows): (Vec<Piece>, Vec<Label>, Vec<Label>) =
+            page.run(script, json!([svg]));
         let hex =
             |text: &str| u64::from_str_radix(text.trim().trim_start_matches("0x"), 16).unwrap();
-        let ruler = labels("ruler");
         assert!(ruler.iter().zip(0..).all(|(label, column)| hex(&label.0) == column), "{ruler:?}");
         Self {
-            pieces: page.each(&format!("{svg} [data-offset]"), piece),
+            pieces,
             columns: ruler.iter().map(|(_, rect)| rect.centre().0).collect(),
-            rows: labels("offset")
-                .iter()
-                .map(|(text, rect)| (hex(text), rect.centre().1))
-                .collect(),
+            rows: rows.iter().map(|(text, rect)| (hex(text), rect.centre().1)).collect(),
         }
     }
 

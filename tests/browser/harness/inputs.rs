@@ -100,6 +100,14 @@ pub fn bundle(entries: &[(Processor, Vec<u8>)]) -> Vec<u8> {
     [bundle_header(&table), body].concat()
 }
 
+/// A bundle with these kernels, by name and size, for each processor.
+pub fn library(targets: &[(Processor, &[(&str, u64)])]) -> Vec<u8> {
+    let object = |&(gpu, kernels): &(Processor, &[(&str, u64)])| {
+        (gpu, code_object(gpu, kernels.iter().map(|&(name, size)| kernel(name, size))))
+    };
+    bundle(&Vec::from_iter(targets.iter().map(object)))
+}
+
 /// For code objects at these offsets.
 pub fn bundle_header(entries: &[(Processor, u64, &[u8])]) -> Vec<u8> {
     let mut header = b"__CLANG_OFFLOAD_BUNDLE__".to_vec();

@@ -1,5 +1,6 @@
 //! Browsers, a server and inputs for the tests.
 
+pub mod command;
 pub mod diagram;
 mod driver;
 pub mod inputs;
@@ -12,8 +13,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 pub use driver::Browser;
-pub use page::{NARROW, Page, WIDE};
-#[allow(unused_imports, reason = "the benchmark uses it")]
+pub use page::{MEDIUM, NARROW, Page, WIDE};
 pub use server::site;
 
 /// Only ends a test that would hang, so it allows for a busy machine.

@@ -15,7 +15,8 @@ use super::tab::Tab;
 use super::{eventually, poll};
 
 pub const WIDE: u32 = 1440;
-pub const NARROW: u32 = 380;
+pub const MEDIUM: u32 = 1100;
+pub const NARROW: u32 = 390;
 
 pub struct Page {
     browser: Browser,
@@ -51,6 +52,24 @@ impl Page {
 
     pub fn address(&self) -> String {
         self.run("return location.href", json!([]))
+    }
+
+    pub fn back(&self) {
+        self.run::<()>("history.back()", json!([]));
+    }
+
+    pub fn title(&self) -> String {
+        self.run("return document.title", json!([]))
+    }
+
+    /// What is in an input.
+    pub fn value(&self, css: &str) -> String {
+        self.each::<String>(css, "e.value").join("\n")
+    }
+
+    /// The offsets of what is selected in the diagram.
+    pub fn selected(&self) -> Vec<u32> {
+        self.each(".middle svg[data-kernel] .selected", "+e.dataset.offset")
     }
 
     pub fn go_to(&self, url: &str) {

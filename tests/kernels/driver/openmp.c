@@ -35,6 +35,8 @@ int main(int count, char **words) {
   void *pointer = numbers;
   long size = sizeof numbers, copied_back_argument = 0x22;
   Arguments arguments = {3, 1, &pointer, &pointer, &size, &copied_back_argument, .tripcount = 300};
+  // As `is_device_ptr` has it, though the array is the host's.
+  if (getenv("UNMAPPED")) copied_back_argument = 0x120;
   if (count == 6) {
     arguments.tripcount = atol(words[3]);
     arguments.teams[0] = atoi(words[4]);

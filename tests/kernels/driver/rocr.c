@@ -196,6 +196,9 @@ static void spoil(Packet *packet, const char *scenario) {
   if (IS("packet")) packet->header = 9;
   if (IS("huge-scratch")) packet->private_segment_size = 1 << 20;
   if (IS("hidden-kernarg")) packet->kernarg_address = forbidden;
+  if (IS("short-kernarg")) packet->kernarg_address = memcpy(shared(8), arguments, 8);
+  if (IS("odd-kernarg")) packet->kernarg_address = memcpy((char *)shared(4096) + 4, arguments, 16);
+  if (IS("wild-kernarg")) packet->kernarg_address = (void *)0x123400000000;
   if (IS("hidden-buffer")) arguments->out = (unsigned *)(forbidden + 4100);
   if (IS("freed-buffer")) OK(hsa_amd_memory_pool_free(forbidden = (char *)arguments->out));
 }

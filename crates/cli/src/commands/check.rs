@@ -2,20 +2,19 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use kernarg_core::check::{self, Code, Finding, Severity};
-use kernarg_render::findings::{self, Place, Report};
+use kernarg_core::check::{Code, Severity};
+use kernarg_core::input::{Checker, Error, ErrorKind, Outcome};
+use kernarg_render::findings::{self, Report};
 
 use super::ReportFormat as Format;
-use crate::declarations::Lang;
+use super::check_page::Page;
 use crate::failure::Failure;
-use crate::host::{Holding, Host};
-use crate::input::Input;
-use crate::output;
-use crate::read::{self, Detail, Object};
-use crate::selection::Selection;
+use crate::host::{Drawings, Host, HostArgs};
+use crate::input::{Input, Stop};
+use crate::output::{self, PastClosedPipe};
+use crate::selection::SelectionArgs;
 
 /// Find what would make a launch misbehave
 ///
@@ -28,21 +27,13 @@ use crate::selection::Selection;
 Examples:
   kernarg check kernel.hsaco
   kernarg check kernel.hsaco --host 'void scale(float *out, int n)'
-  kernarg check kernel.hsaco --host @launcher.h
+  kernarg check kernel.hsaco --host @launcher.cpp -I include
+  kernarg check kernel.hsaco --host @launcher.o --host-type KernelArgs
   kernarg check build/*.so --deny warnings --allow over-budget
   kernarg check libfoo.so --target gfx90a --notes")]
 pub struct Args {
     #[arg(required = true, value_name = "INPUT", help = super::INPUT_HELP)]
     inputs: Vec<PathBuf>,
-
-    /// Host code to hold against the kernel: its signature, or a struct that is the whole segment,
-    /// in C, HIP or Rust. @FILE reads it from a file
-    #[arg(long, value_name = "SIGNATURE|STRUCT|@FILE")]
-    host: Option<String>,
-
-    /// Whose vector types the host code means
-    #[arg(long, value_enum, default_value_t, ignore_case = true, requires = "host")]
-    lang: Lang,
 
     /// Exit with 1 on a warning too
     #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
@@ -61,7 +52,9 @@ pub struct Args {
     format: Format,
 
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionArgs,
+    #[command(flatten)]
+    host: HostArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -76,31 +69,51 @@ fn code_parser() -> impl TypedValueParser<Value = Code> {
 }
 
 impl Args {
-    pub fn run(self) -> Result<ExitCode, Failure> {
-        let host = self.host.as_deref().map(|host| Host::read(host, self.lang)).transpose()?;
-        let mut report = self.report();
+    pub fn run(self) -> Result<u8, Failure> {
+        let host = self.host.read()?;
+        let mut checker = Checker::default();
+        checker.allowed = self.allow.clone();
+        checker.host = host.as_ref().map(|host| &host.code);
+        // A page is made of the report in Markdown.
+        let mut markdown = Vec::new();
+        let mut page = matches!(self.format, Format::Html).then(Page::default);
+        let mut report = self.report(&mut markdown);
         let mut refusal = None;
         for path in &self.inputs {
-            match self.check_input(path, host.as_ref(), &mut report) {
-                Err(failure @ Failure::Input { .. }) => refusal = Some(failure.report()),
+            match self.check_input(path, host.as_ref(), &mut checker, &mut report, &mut page) {
+                Err(failure @ Failure::Input { .. }) => {
+                    report.add_refused(&kernarg_render::plain::fit(&path.to_string_lossy(), 200));
+                    refusal = Some(failure.report());
+                }
                 outcome => outcome?,
             }
         }
-        let counts = report.finish().map_err(Failure::Output)?;
+        if let Some(host) = &host {
+            report_unmet(host, &mut checker, &mut report).map_err(Failure::Output)?;
+        }
+        let counts = checker.counts;
+        report.finish(&counts).map_err(Failure::Output)?;
+        // A page that is sent on must not pass for a verdict on an input that was refused.
+        if let Some(page) = page.filter(|_| refusal.is_none()) {
+            let mut out = output::for_verdict();
+            out.write_all(page.finish(&String::from_utf8_lossy(&markdown)).as_bytes())
+                .and_then(|()| out.flush())
+                .map_err(Failure::Output)?;
+        }
         let denied = self.deny.map_or(0, |Deny::Warnings| counts.of(Severity::Warning));
         let fails = counts.of(Severity::Error) + denied > 0;
-        Ok(refusal.unwrap_or(ExitCode::from(u8::from(fails))))
+        Ok(refusal.unwrap_or(u8::from(fails)))
     }
 
-    fn report(&self) -> Report<impl Write> {
-        let (format, out): (_, Box<dyn Write>) = match self.format {
+    fn report<'a>(&self, for_page: &'a mut Vec<u8>) -> Report<impl Write + use<'a>> {
+        let (format, out): (_, Box<dyn Write + 'a>) = match self.format {
+            Format::Html => (findings::Format::Markdown, Box::new(for_page)),
             Format::Text => (findings::Format::Text, Box::new(anstream::stdout().lock())),
             Format::Json => (findings::Format::Json, Box::new(output::stdout())),
             Format::Markdown => (findings::Format::Markdown, Box::new(output::stdout())),
         };
         let mut report = Report::new(io::BufWriter::new(PastClosedPipe(out)), format);
         report.lists_notes = self.notes;
-        report.allowed = self.allow.clone();
         report
     }
 
@@ -108,67 +121,66 @@ impl Args {
         &self,
         path: &Path,
         host: Option<&Host>,
+        checker: &mut Checker,
         report: &mut Report<impl Write>,
+        page: &mut Option<Page>,
     ) -> Result<(), Failure> {
-        let input = Input { warns_of_problems: false, ..Input::open(path)? };
+        let input = Input::open(path)?;
         report.start_input(&input.name).map_err(Failure::Output)?;
-        let mut holding = host.map(|host| host.holding(&input, &self.selection)).transpose()?;
-        let selection = holding.as_ref().map_or(&self.selection, |it| &it.selection).clone();
-        read::each_object(&input, &selection, Detail::Examined, |object| {
-            Self::check_object(&object, holding.as_mut(), report)
-        })?;
-        let drawn = match (holding, self.format) {
-            (Some(holding), Format::Text) => holding.text(),
-            (Some(holding), Format::Markdown) => holding.markdown(),
-            _ => return Ok(()),
-        };
-        report.append(&drawn).map_err(Failure::Output)
-    }
-
-    fn check_object(
-        object: &Object,
-        mut holding: Option<&mut Holding>,
-        report: &mut Report<impl Write>,
-    ) -> io::Result<()> {
-        let place = Place {
-            object: object.index,
-            member: object.info.member.as_deref(),
-            target: object.info.target.as_deref(),
-            kernel: None,
-        };
-        let own = match &object.problem {
-            Some(problem) => Finding::of_problem(problem),
-            None => (!object.has_kernels).then(Finding::no_kernels),
-        };
-        report.add(&place, own)?;
-        object.entries.iter().try_for_each(|entry| {
-            let place = Place { kernel: Some((&entry.kernel.name, &entry.demangled)), ..place };
-            let of_host = match &mut holding {
-                Some(holding) if !holding.wants(entry) => return Ok(()),
-                Some(holding) => holding.findings(entry)?,
-                None => Vec::new(),
+        page.iter_mut().for_each(Page::start_input);
+        let mut drawings = Drawings::default();
+        let take = |outcome: Outcome| {
+            page.iter_mut().for_each(|page| page.add(&outcome));
+            let written = match outcome {
+                Outcome::Finding(subject, finding) => report.add(&subject, finding),
+                Outcome::Compared(subject, kernel, comparison) => {
+                    drawings.add(
+                        kernel,
+                        subject.kernel.map_or("", |(_, demangled)| &demangled.name),
+                        comparison,
+                    );
+                    report.add_comparison(&subject, kernel, comparison)
+                }
             };
-            report.add(&place, of_host.into_iter().chain(check::findings(&entry.kernel)))
-        })
+            written.map_err(Stop::Output)
+        };
+        let coverage = input.watch(|| {
+            match (checker.check(&input, &self.selection.get(), take), host) {
+                (
+                    Err(Stop::Refused(Error { kind: ErrorKind::HostCode(error), .. })),
+                    Some(host),
+                ) => Ok(Err(host.declarations.failure(&error))),
+                (checked, _) => checked.map(Ok),
+            }
+        })??;
+        // Damage is among the findings already.
+        input.note_passed_over(&coverage);
+        let drawn = match self.format {
+            Format::Text => drawings.text(),
+            Format::Markdown => drawings.markdown(),
+            Format::Json | Format::Html => None,
+        };
+        drawn.map_or(Ok(()), |drawn| report.append(&drawn)).map_err(Failure::Output)
     }
 }
 
-/// Drops what nobody reads any more: a gate must fail even when `head` has had enough.
-struct PastClosedPipe<W>(W);
-
-fn unless_closed<T>(outcome: io::Result<T>, instead: T) -> io::Result<T> {
-    match outcome {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(instead),
-        outcome => outcome,
+/// What the host code declares, and no input has.
+fn report_unmet(
+    host: &Host,
+    checker: &mut Checker,
+    report: &mut Report<impl Write>,
+) -> io::Result<()> {
+    let name = &host.declarations.name;
+    report.start_input(name)?;
+    let unmarked = checker.finish(|subject, finding| report.add(&subject, finding))?;
+    if !unmarked.is_empty() {
+        let names = kernarg_render::plain::listed(&unmarked, 8);
+        output::note(
+            &format!(
+                "{name}: not checked, since no kernel has the name: {names}. Mark kernels with __global__ to make that an error"
+            ),
+            &[],
+        );
     }
-}
-
-impl<W: Write> Write for PastClosedPipe<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        unless_closed(self.0.write(bytes), bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        unless_closed(self.0.flush(), ())
-    }
+    Ok(())
 }

@@ -21,7 +21,7 @@ impl Args {
     pub fn run(self, mut command: clap::Command) -> Result<(), Failure> {
         // The generator panics on a failed write.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut command, env!("CARGO_BIN_NAME"), &mut script);
+        clap_complete::generate(self.shell, &mut command, env!("CARGO_PKG_NAME"), &mut script);
         output::print(script)
     }
 }

@@ -1,12 +1,11 @@
 //! `kernarg confirm`.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use kernarg_core::confirm::Family;
+use kernarg_core::input::{Launchable, Match};
+use kernarg_core::launch::confirm::{Family, Status, Topic};
 use kernarg_core::link::{Link, Side};
 use kernarg_hsa::{Device, Options, Prober, Runtime};
 use kernarg_render::confirmation::{self, Outcome};
@@ -16,13 +15,14 @@ use crate::base::Base;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
-use crate::read::{self, Located};
-use crate::selection::Selection;
+use crate::selection::SelectionArgs;
 
 /// Prove layouts on a GPU, without running their kernels
 ///
 /// A probe of Kernarg's own runs under each kernel's segment size, user SGPRs and preload, with a
-/// pattern in every field, and reports what it received. The exit code is 1 if a check fails.
+/// pattern in every field, and reports what it received. What the kernel's code loads is held
+/// against the layout too. The exit code is 1 if a check fails, and 2 if code that may be for this
+/// GPU cannot be read.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -42,14 +42,14 @@ pub struct Args {
 
     /// Give up on a probe after this long
     #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true)]
-    #[arg(value_parser = super::run::seconds)]
+    #[arg(value_parser = crate::launch::seconds)]
     timeout: Duration,
 
     #[command(flatten)]
     base: Base,
 
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -71,54 +71,62 @@ struct Session<'a> {
 }
 
 impl Args {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<u8, Failure> {
         let input = Input::open(&self.input)?;
-        let targets: BTreeSet<String> = read::targets_with_code(&input, &self.selection)?;
+        let selection = self.selection.get();
+        let (targets, coverage) = input.watch(|| input.targets_with_code(&selection))?;
         let runtime = Runtime::load()?;
         let device = runtime.device(self.device)?;
+        if coverage.damage_for(&device.target, None).is_some() {
+            input.tell(&coverage);
+            return Err(input.failure("code that may be for this GPU cannot be read, so it cannot be confirmed. Build or copy it again, or pick a sound part with --object N"));
+        }
         device.choose(&targets, |target| target)?;
-        let objects = read::best_for_device(&input, &self.selection, &device.target)?;
+        let (objects, coverage) =
+            input.watch(|| input.for_best_target(&selection, &device.target))?;
+        input.tell(&coverage);
 
         let prober = device.prober(Options::default().timeout(self.timeout))?;
         let notes = [caveat(prober.family())];
         output::note(&notes[0], &[]);
         let runtime = format!("HSA runtime {}", runtime.version());
         let mut session = Session { input: &input, base: &self.base, device, runtime, prober };
-        let (mut outcomes, mut out) = (Vec::new(), anstream::stdout().lock());
+        let mut outcomes = Vec::new();
+        let mut out = output::for_verdict();
         for kernels in objects {
             let start = outcomes.len();
             session.confirm(kernels, &mut outcomes)?;
             if let Format::Text = self.format {
                 let mut new = outcomes[start..].iter();
-                new.try_for_each(|one| writeln!(out, "{}", one.text())).map_err(Failure::Output)?;
+                new.try_for_each(|one| writeln!(out, "{}", one.text()))
+                    .and_then(|()| out.flush())
+                    .map_err(Failure::Output)?;
             }
         }
 
         let failed = outcomes.iter().filter(|one| !one.confirmation.is_confirmed()).count();
         let Session { device, runtime, .. } = &session;
         let ending = match self.format {
-            Format::Text => session.summary(failed, outcomes.len()),
+            Format::Text => session.summary(failed, outcomes.len()) + &unknown_loads(&outcomes),
             Format::Json => confirmation::json(&device.name, runtime, &notes, &outcomes),
         };
         out.write_all(ending.as_bytes()).and_then(|()| out.flush()).map_err(Failure::Output)?;
-        Ok(ExitCode::from(u8::from(failed > 0)))
+        Ok(u8::from(failed > 0))
     }
 }
 
 impl Session<'_> {
     /// `kernels` are of one code object.
-    fn confirm(&mut self, kernels: Vec<Located>, done: &mut Vec<Outcome>) -> Result<(), Failure> {
-        let info = kernels[0].info.clone();
-        let (image, descriptors) = kernels[0].with_object(self.input, |object| {
-            let metadata: Vec<_> = kernels.iter().map(|one| one.kernel.clone()).collect();
-            let image = object.image()?.map(Vec::from);
-            Some(image.map(|image| (image, object.descriptors(&metadata))))
-        })?;
-        let module = self.device.load(&image);
-        for (Located { kernel, .. }, descriptor) in kernels.into_iter().zip(descriptors) {
+    fn confirm(
+        &mut self,
+        kernels: Vec<Match<Launchable>>,
+        done: &mut Vec<Outcome>,
+    ) -> Result<(), Failure> {
+        let module = self.device.load(&self.input.image(&kernels[0])?);
+        for Match { kernel, info, .. } in kernels {
             let confirmation =
-                self.prober.confirm(&kernel, descriptor.as_ref(), module.as_ref())?;
-            let mut link = Link::new(Side::new(kernel, info.target.clone()));
+                self.prober.confirm(&kernel, kernel.descriptor.as_ref(), module.as_ref())?;
+            let mut link = Link::new(Side::new(kernel.into(), info.target));
             let report = confirmation.report(self.device.name.clone(), self.runtime.clone());
             link.first.report = Some(report);
             let url = self.base.url(&link);
@@ -138,11 +146,19 @@ impl Session<'_> {
     }
 }
 
+/// A line for the summary, if "confirmed" says less of some kernels than of others.
+fn unknown_loads(outcomes: &[Outcome]) -> String {
+    let is_unknown =
+        |one: &&Outcome| one.confirmation.status(Topic::Loads) == Some(Status::Skipped);
+    match outcomes.iter().filter(is_unknown).count() {
+        0 => String::new(),
+        count => format!(
+            "The loads of {} could not be checked in full.\n",
+            plain::count(count, "kernel")
+        ),
+    }
+}
+
 fn caveat(family: Family) -> String {
-    let history = if family.has_been_executed() {
-        "has been tested on an emulator only"
-    } else {
-        "has never been executed, even on an emulator, so a failure may be its own"
-    };
-    format!("the probe for {} {history}", family.name())
+    format!("the probe for {} has been tested on an emulator only", family.name())
 }

@@ -1,15 +1,12 @@
 //! What `--field` names.
 
+use kernarg_core::text::integer;
 use kernarg_core::{Layout, Part};
 use kernarg_render::describe;
 
 /// Its place among the layout's `parts`. `field` is a name, or the offset of a byte.
 pub fn find_part(layout: &Layout, parts: &[Part], field: &str) -> Option<usize> {
-    let offset = match field.to_ascii_lowercase().strip_prefix("0x") {
-        Some(digits) => u32::from_str_radix(digits, 16).ok(),
-        None => field.parse().ok(),
-    };
-    if let Some(offset) = offset {
+    if let Ok(offset) = integer::unsigned::<u32>(field) {
         return parts.iter().position(|part| (part.offset..part.end()).contains(&offset));
     }
     let labels = describe::labels(layout, parts);

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use kernarg_core::link::{Link, Selected, Side};
+use kernarg_core::{LayoutFile, Selection};
 use kernarg_render::describe;
 
 use crate::base::Base;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
-use crate::read::{self, Projection};
-use crate::selection::{self, Selection};
+use crate::selection::{self, Projection, SelectionArgs};
 
 const MOST_FIELDS_LISTED: usize = 40;
 
@@ -47,7 +47,7 @@ pub struct Args {
     compare: bool,
 
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionArgs,
 
     #[command(flatten)]
     new_side: NewSide,
@@ -77,6 +77,7 @@ impl NewSide {
             kernel: self.new_kernel.clone().or(old.kernel.clone()),
             target: if moves { self.new_target.clone() } else { old.target.clone() },
             object: if moves { self.new_object } else { old.object },
+            ..old.clone()
         }
     }
 
@@ -99,24 +100,30 @@ impl Args {
     }
 
     fn read(&self, input: &Input) -> Result<Link, Failure> {
+        let selection = self.selection.get();
         let is_comparison = self.new.is_some() || self.new_side.is_given();
-        let is_whole = !is_comparison && !self.compare && self.selection == Selection::default();
+        let is_whole = !is_comparison && !self.compare && selection == Selection::default();
         if let Some(link) = input.link().filter(|_| is_whole) {
             return Ok(link.clone());
         }
-        let is_paired = !is_comparison && !self.compare && self.selection.object.is_none();
-        let patch = input.patch().filter(|_| is_paired && self.selection.target.is_none());
-        let is_wanted = |kernel: &_, name: &_| self.selection.fit(kernel, name).is_some();
-        if let Some(link) = patch.and_then(|patch| patch.link(&is_wanted)) {
+        let is_paired = !is_comparison && !self.compare && selection.object.is_none();
+        if let Some(LayoutFile::Patch(patch)) = input.layout_file()
+            && is_paired
+            && selection.target.is_none()
+            && let Some(link) = patch.link(&|kernel, name| selection.fit(kernel, name).is_some())
+        {
+            // For its warnings: a change that cannot be placed is in no link.
+            input.print_each::<kernarg_core::input::Summary>(&selection, |_| Ok(()))?;
             return Ok(link);
         }
-        let mut link = Link::new(read::one_kernel(input, &self.selection)?);
+        let mut link = Link::new(input.one_side(&selection)?);
         if is_comparison {
             // Standard input can be read only once.
             let other = self.new.as_deref().filter(|&new| new != self.input);
             let other = other.map(Input::open).transpose()?;
-            let selection = self.new_side.selection(&self.selection);
-            link.second = Some(read::one_kernel(other.as_ref().unwrap_or(input), &selection)?);
+            link.second = Some(
+                other.as_ref().unwrap_or(input).one_side(&self.new_side.selection(&selection))?,
+            );
         }
         Ok(link)
     }

@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use kernarg_core::Kernel;
+use kernarg_core::input::Launchable;
 use kernarg_core::launch::supplied_fields;
 
 use crate::failure::Failure;
+use crate::host::HostArgs;
 use crate::input::Input;
 use crate::launch::outputs::{self, Output};
 use crate::launch::region::{self, Region};
-use crate::launch::{self, Plan};
-use crate::selection::Selection;
-use crate::{output, read};
+use crate::launch::{self, Plan, Purpose};
+use crate::output;
+use crate::selection::SelectionArgs;
 
 /// Write the bytes that a launch would send
 ///
@@ -30,7 +32,10 @@ pub struct Args {
     launch: launch::Options,
 
     #[command(flatten)]
-    selection: Selection,
+    host: HostArgs,
+
+    #[command(flatten)]
+    selection: SelectionArgs,
 }
 
 const EXAMPLE: &str = "\
@@ -41,24 +46,30 @@ Example:
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let input = Input::open(&self.input)?;
-        let kernel = read::one_kernel(&input, &self.selection)?.kernel;
-        let plan = self.launch.plan(&kernel)?;
+        let kernel = input.one_kernel::<Launchable>(&self.selection.get())?.kernel;
+        let plan = self.launch.plan(&kernel, self.host.read()?.as_ref(), None, Purpose::Pack)?;
+        if let Some(buffer) = plan.buffers.first() {
+            let cause = "a buffer has no address until it is run. Write ptr:ADDRESS or null";
+            return Err(plan.refusal(&kernel, format!("{}: {cause}", buffer.name())));
+        }
+        let output = if self.output == Path::new("-") {
+            Output::stdout(&input)
+        } else {
+            Output::check(&self.output, &input)
+        }?;
         if let Some(region) = plan.region {
             note_region(&kernel, &plan, region)?;
         }
         plan.warn_of_partial_groups(&kernel);
         note_zeros(&kernel, &plan);
-        if self.output == Path::new("-") {
-            return output::print(plan.packed.bytes);
-        }
-        outputs::write_all(&[(&Output::check(&self.output)?, plan.packed.bytes)])
+        outputs::write_all(&[(&output, plan.packed.bytes)])
     }
 }
 
 fn note_region(kernel: &Kernel, plan: &Plan, region: Region) -> Result<(), Failure> {
     if region.needs_gpu() {
         let cause = "the number of teams depends on the GPU. Give --compute-units, or --teams";
-        return Err(launch::refusal(kernel, cause.into()));
+        return Err(plan.refusal(kernel, cause.into()));
     }
     output::note(&format!("packed for {}", region::sizes(&plan.launch.geometry)), &[]);
     if region.has_reduction() {
@@ -70,12 +81,6 @@ fn note_region(kernel: &Kernel, plan: &Plan, region: Region) -> Result<(), Failu
 }
 
 fn note_zeros(kernel: &Kernel, plan: &Plan) {
-    for (index, _) in plan.buffers() {
-        output::warning(&format!(
-            "argument {index} is 0, since a buffer has no address until it is run. \
-             To give one, write ptr:ADDRESS"
-        ));
-    }
     if let Ok(Some((slot, size))) = plan.launch.hostcall.added_slot(&kernel.layout) {
         let place = format!("at offset {} of {size} bytes", slot.offset);
         output::note(&format!("left 0, for a runtime to fill: the hostcall pointer, {place}"), &[]);

@@ -2,12 +2,14 @@
 
 use std::io::Write;
 
+use kernarg_core::limits;
 use kernarg_core::link::{Link, Side};
 use kernarg_core::names::Demangled;
 use kernarg_core::plan::{self, Implicit, Options, Plan};
-use kernarg_core::{limits, typed};
+use kernarg_core::text::integer;
 use kernarg_render::{export, text};
 
+use super::LayoutFormat as Format;
 use crate::base::Base;
 use crate::declarations::{Declarations, Lang};
 use crate::failure::Failure;
@@ -42,23 +44,11 @@ pub struct Args {
     kernel: Option<String>,
 
     /// What to print, as for `show`
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, default_value = "text", value_parser = Format::parser(false), ignore_case = true)]
     format: Format,
 
     #[command(flatten)]
     base: Base,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Markdown,
-    Svg,
-    C,
-    Rust,
-    Python,
 }
 
 fn version(text: &str) -> Result<u8, &'static str> {
@@ -70,7 +60,7 @@ fn implicit(text: &str) -> Result<Implicit, String> {
     match text.trim().to_ascii_lowercase().as_str() {
         "full" => Ok(Implicit::Full),
         "none" => Ok(Implicit::Bytes(0)),
-        _ => typed::within(text, 0, limits::SEGMENT_SIZE.max.into())
+        _ => integer::within(text, 0, limits::SEGMENT_SIZE.max.into())
             .map(|size| Implicit::Bytes(size as u32))
             .map_err(|cause| format!("{cause}. Write full, or a number of bytes")),
     }
@@ -90,23 +80,16 @@ impl Args {
     }
 
     fn spell(&self, plan: &Plan) -> String {
-        let summary = kernarg_render::plan::summary(plan);
-        let link = Link::new(Side::new(plan.kernel.clone(), None));
-        let format = match self.format {
-            Format::Text => {
-                let page = text::of_kernel(&plan.kernel, &Demangled::new(&plan.kernel.name), &[]);
-                return format!("{page}\n{}\n", kernarg_render::plan::paragraph(plan));
-            }
-            Format::Json => export::Format::Json,
-            Format::Markdown => export::Format::Markdown,
-            Format::Svg => export::Format::Svg,
-            Format::C => export::Format::C,
-            Format::Rust => export::Format::Rust,
-            Format::Python => export::Format::Python,
+        let Format::Export(format) = self.format else {
+            let page = text::of_kernel(&plan.kernel, &Demangled::new(&plan.kernel.name), &[]);
+            return format!("{page}\n{}\n", kernarg_render::remarks::reordering_paragraph(plan));
         };
         if plan.reordering.is_some() {
-            output::note(&summary, &[]);
+            output::note(&kernarg_render::remarks::reordering(plan), &[]);
         }
-        export::of_kernel(format, &link.first, self.base.url(&link).as_deref().ok())
+        let link = Link::new(Side::new(plan.kernel.clone(), None));
+        // Making a link may print a note on links, and only Markdown shows one.
+        let url = (format == export::Format::Markdown).then(|| self.base.url(&link).ok()).flatten();
+        export::of_kernel(format, &link.first, url.as_deref())
     }
 }

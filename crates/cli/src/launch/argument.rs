@@ -1,13 +1,15 @@
 //! One `--arg`.
 
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use kernarg_core::Arg;
-use kernarg_core::abi::Role;
+use kernarg_core::arguments::{Slot, hex_bytes, scalar_bytes};
 use kernarg_core::launch::Value;
+use kernarg_core::text::integer::unsigned;
+use kernarg_core::ty::Scalar;
 
-use super::number::{self, Float};
+use super::array::Array;
 
 pub enum Argument {
     Value(Value),
@@ -20,45 +22,83 @@ pub struct Buffer {
     pub contents: Contents,
     /// Where it is saved after the launch.
     pub output: Option<PathBuf>,
+    /// The arguments and members that point into it, each with the bytes that are its own.
+    pub pointers: Vec<(Slot, Range<usize>)>,
 }
 
 pub enum Contents {
     File(PathBuf),
-    Zeros(usize),
+    Zeros(usize, Option<Array>),
+    /// Allocations that lie end to end, by their places in the memory that a trace keeps.
+    Kept(Range<usize>),
+}
+
+/// The scalar, and its size, that a word such as `f32` names.
+pub fn scalar(word: &str) -> Option<(Scalar, u32)> {
+    let (scalar, bits) = match word.split_at_checked(1)? {
+        ("u", bits @ ("8" | "16" | "32" | "64")) => (Scalar::Unsigned, bits),
+        ("i", bits @ ("8" | "16" | "32" | "64")) => (Scalar::Signed, bits),
+        ("f", bits @ ("16" | "32" | "64")) => (Scalar::Float, bits),
+        ("b", "f16") => (Scalar::BrainFloat, "16"),
+        _ => return None,
+    };
+    Some((scalar, bits.parse::<u32>().ok()? / 8))
+}
+
+/// Splits `NAME=VALUE`. A value may hold `=` too, but only after its colon.
+pub fn split_name(text: &str) -> (Option<&str>, &str) {
+    match text.split_once('=') {
+        Some((name, value)) if !name.contains(':') => (Some(name.trim()), value),
+        _ => (None, text),
+    }
 }
 
 impl Argument {
-    pub fn parse(text: &str, arg: &Arg) -> Result<Self, String> {
+    /// Clang passes a variable that an OpenMP region `is_captured` by in 8 bytes, whatever its type.
+    pub fn parse(text: &str, slot: &Slot, is_captured: bool) -> Result<Self, String> {
         let (kind, rest) = text.trim_start().split_once(':').unwrap_or((text, ""));
+        let kind = kind.trim().to_ascii_lowercase();
         let bytes = |bytes| Self::Value(Value::Bytes(bytes));
-        let float = |float: Float| match arg.kind.role() {
-            Role::Pointer => Err("this argument is a pointer, not a number".into()),
-            _ => float.bytes(rest).map(bytes),
+        if let Some((scalar, size)) = scalar(&kind) {
+            let mut own = scalar_bytes(rest, scalar, size)?;
+            if is_captured {
+                let is_negative = scalar == Scalar::Signed && own.last() >= Some(&0x80);
+                own.resize(own.len().max(slot.bytes.len()), if is_negative { 0xff } else { 0 });
+                return Ok(bytes(own));
+            }
+            slot.admit(scalar)?;
+            return Ok(bytes(if slot.bits.is_some() { slot.number(rest)? } else { own }));
+        }
+        let address = || match is_captured || slot.admit(Scalar::Unsigned).is_ok() {
+            true => Ok(()),
+            false => Err("it is a floating-point number, not a pointer".to_owned()),
         };
-        let integer = |size, is_signed| number::integer_bytes(rest, size, is_signed).map(bytes);
-        match kind.trim().to_ascii_lowercase().as_str() {
-            "u8" => integer(1, false),
-            "u16" => integer(2, false),
-            "u32" => integer(4, false),
-            "u64" => integer(8, false),
-            "i8" => integer(1, true),
-            "i16" => integer(2, true),
-            "i32" => integer(4, true),
-            "i64" => integer(8, true),
-            "f16" => float(Float::Half),
-            "bf16" => float(Float::Brain),
-            "f32" => float(Float::Single),
-            "f64" => float(Float::Double),
-            "hex" => number::hex_bytes(rest).map(bytes),
-            "null" if rest.is_empty() => Ok(Self::Value(Value::Pointer(0))),
-            "ptr" => number::unsigned(rest).map(Self::Address),
-            "lds" => number::unsigned(rest).map(|size| Self::Value(Value::Lds(size))),
-            "in" => Ok(Self::Buffer(Buffer { contents: input(rest)?, output: None })),
-            "out" => Buffer::zeroed(rest).map(Self::Buffer),
-            "inout" => Buffer::updated(rest).map(Self::Buffer),
-            _ => Err("a value starts with its type, as in u32:7, f32:2.5 or in:FILE. \
-                      --help lists the types"
-                .into()),
+        let buffer = |parts: Result<_, String>| {
+            let (contents, output) = address().and(parts)?;
+            Ok(Self::Buffer(Buffer {
+                contents,
+                output,
+                pointers: vec![(slot.clone(), 0..usize::MAX)],
+            }))
+        };
+        match &*kind {
+            _ if slot.bits.is_some() => slot.number(text).map(bytes),
+            "hex" => {
+                let mut own = hex_bytes(rest)?;
+                own.resize(own.len().max(if is_captured { slot.bytes.len() } else { 0 }), 0);
+                Ok(bytes(own))
+            }
+            "null" if rest.is_empty() => address().map(|()| Self::Value(Value::Pointer(0))),
+            "ptr" => address().and(unsigned(rest)).map(Self::Address),
+            "lds" => unsigned(rest).map(|size| Self::Value(Value::Lds(size))),
+            "in" => buffer(input(rest).map(|contents| (contents, None))),
+            "out" => buffer(zeroed(rest)),
+            "inout" => buffer(updated(rest)),
+            _ if is_captured || text.contains(':') => {
+                Err("a value starts with its type, as in u32:7 or f32:2.5. --help lists the types"
+                    .into())
+            }
+            _ => slot.number(text).map(bytes),
         }
     }
 
@@ -72,31 +112,39 @@ impl Argument {
 }
 
 impl Buffer {
-    fn zeroed(text: &str) -> Result<Self, String> {
-        let parts = text.split_once(':').filter(|(_, path)| !path.is_empty());
-        let (size, path) = parts.ok_or("write out:BYTES:FILE")?;
-        let size = number::unsigned(size).map_err(|cause| format!("the size: {cause}"))?;
-        Ok(Self { contents: Contents::Zeros(size), output: Some(path.into()) })
+    pub fn name(&self) -> &str {
+        &self.pointers[0].0.name
     }
+}
 
-    /// Paths may hold colons, as target ids do, so it splits where the first part names a file.
-    fn updated(text: &str) -> Result<Self, String> {
-        let splits = text.match_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
-        let splits: Vec<_> =
-            splits.filter(|(from, to)| !from.is_empty() && !to.is_empty()).collect();
-        let is_file = |path: &str| Path::new(path).metadata().is_ok_and(|found| !found.is_dir());
-        let found: Vec<_> = splits.iter().filter(|(from, _)| is_file(from)).collect();
-        let (from, to) = match (&found[..], &splits[..]) {
-            ([split], _) => **split,
-            ([], [split]) => *split,
-            ([], []) => return Err("write inout:FILE:OUT".into()),
-            ([], _) => return Err("no such file before any of its colons. Check the path".into()),
-            ([(first, _), (second, _), ..], _) => {
-                return Err(format!("both {first} and {second} could be the input. Rename one"));
-            }
-        };
-        Ok(Self { contents: input(from)?, output: Some(to.into()) })
-    }
+pub const WRITE_OUT: &str = "write out:BYTES:FILE, or a type and a shape as in out:f32[4,8]:FILE";
+
+fn zeroed(text: &str) -> Result<(Contents, Option<PathBuf>), String> {
+    let (size, path) = text.split_once(':').unwrap_or((text, ""));
+    let array = size.contains('[').then(|| Array::parse(size)).transpose()?;
+    let size = match &array {
+        Some(array) => array.size()?,
+        None => unsigned(size).map_err(|cause| format!("the size: {cause}; {WRITE_OUT}"))?,
+    };
+    Ok((Contents::Zeros(size, array), (!path.is_empty()).then(|| path.into())))
+}
+
+/// Paths may hold colons, as target ids do, so it splits where the first part names a file.
+fn updated(text: &str) -> Result<(Contents, Option<PathBuf>), String> {
+    let splits = text.match_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
+    let splits: Vec<_> = splits.filter(|(from, to)| !from.is_empty() && !to.is_empty()).collect();
+    let is_file = |path: &str| Path::new(path).metadata().is_ok_and(|found| !found.is_dir());
+    let found: Vec<_> = splits.iter().filter(|(from, _)| is_file(from)).collect();
+    let (from, to) = match (&found[..], &splits[..]) {
+        ([split], _) => **split,
+        ([], [split]) => *split,
+        ([], []) => return Err("write inout:FILE:OUT".into()),
+        ([], _) => return Err("no such file before any of its colons. Check the path".into()),
+        ([(first, _), (second, _), ..], _) => {
+            return Err(format!("both {first} and {second} could be the input. Rename one"));
+        }
+    };
+    Ok((input(from)?, Some(to.into())))
 }
 
 fn input(path: &str) -> Result<Contents, String> {

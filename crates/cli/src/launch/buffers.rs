@@ -2,71 +2,75 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 
-use kernarg_core::abi::ValueKind;
+use kernarg_core::decode::Capture;
+use kernarg_core::dispatch::{Dispatch, Memory};
 use kernarg_core::launch::{Launch, Value};
-use kernarg_core::{Kernel, fault, limits};
+use kernarg_core::limits;
 use kernarg_hsa::{Device, Error};
 use kernarg_render::plain;
 
-use super::outputs::Output;
-use super::{Contents, Plan, refusal};
-use crate::failure::Failure;
+use super::array::{self, Array};
+use super::replay::Replay;
+use super::{Buffer, Contents, Plan};
 
-/// Every input has been read, and every output can be written.
-pub struct Buffers(Vec<Slot<Start>>);
-
-pub struct Uploaded(Vec<Slot<kernarg_hsa::Buffer>>);
-
-struct Slot<T> {
-    /// Its place among the explicit arguments.
-    index: usize,
-    data: T,
-    output: Option<Output>,
+/// What one of a plan's buffers starts as.
+pub struct Start {
+    /// Any further bytes are 0.
+    bytes: Vec<u8>,
+    pub size: usize,
+    pub array: Option<Array>,
+    /// Room before it, so that it is aligned as it was in a traced program.
+    lead: usize,
 }
 
-enum Start {
-    Bytes(Vec<u8>),
-    Zeros(usize),
-}
+impl Start {
+    pub fn of_bytes(bytes: Vec<u8>) -> Self {
+        Self { size: bytes.len(), bytes, array: None, lead: 0 }
+    }
 
-impl Buffers {
-    pub fn prepare(kernel: &Kernel, plan: &Plan) -> Result<Self, Failure> {
-        let mut slots: Vec<Slot<Start>> = Vec::new();
-        for (index, buffer) in plan.buffers() {
-            let refuse = |cause: String| refusal(kernel, format!("argument {index}: {cause}"));
-            let output = buffer.output.as_deref().map(Output::check).transpose()?;
-            let shares_output = |slot: &&Slot<_>| {
-                output.as_ref().zip(slot.output.as_ref()).is_some_and(|(a, b)| a.is_same_file(b))
-            };
-            if let Some(Slot { index: other, .. }) = slots.iter().find(shares_output) {
-                return Err(refuse(format!("argument {other} has the same output. Name another")));
+    /// How many of its bytes lie in `own`, the range that belongs to one pointer.
+    pub fn room(&self, own: &Range<usize>) -> usize {
+        own.end.min(self.size) - own.start
+    }
+
+    pub fn of(buffer: &Buffer, replay: Option<&Replay>) -> Result<Self, String> {
+        const WIDEST_ALIGNMENT: u64 = 4096;
+        let start = match (&buffer.contents, replay) {
+            (Contents::Zeros(size, array), _) => {
+                Self { bytes: Vec::new(), size: *size, array: array.clone(), lead: 0 }
             }
-            let data = match &buffer.contents {
-                Contents::Zeros(size) => Start::Zeros(*size),
-                Contents::File(path) => Start::Bytes(read(path).map_err(|error| {
-                    refuse(format!("cannot read {}: {error}. Name another file", path.display()))
-                })?),
-            };
-            slots.push(Slot { index, data, output });
-        }
-        Ok(Self(slots))
-    }
-
-    pub fn upload(self, device: &Device) -> Result<Uploaded, Error> {
-        let upload = |Slot { index, data, output }| {
-            let data = match data {
-                Start::Bytes(bytes) => device.upload(&bytes)?,
-                Start::Zeros(size) => device.allocate(size)?,
-            };
-            Ok(Slot { index, data, output })
+            (Contents::File(path), _) => {
+                let (array, bytes) = read(path)?;
+                Self { array, ..Self::of_bytes(bytes) }
+            }
+            (Contents::Kept(places), replay) => {
+                let kept = &replay.ok_or("no trace is open")?.kept.memory[places.clone()];
+                let bytes = Vec::from_iter(kept.iter().map(|it| &it.bytes[..])).concat();
+                Self {
+                    size: bytes.len(),
+                    bytes,
+                    array: None,
+                    lead: (kept[0].start % WIDEST_ALIGNMENT) as usize,
+                }
+            }
         };
-        self.0.into_iter().map(upload).collect::<Result<_, _>>().map(Uploaded)
+        start.array.iter().try_for_each(|array| array.check(&buffer.pointers[0].0))?;
+        Ok(start)
     }
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+/// The data of a file, with its type and shape if it is NumPy's.
+pub fn read(path: &Path) -> Result<(Option<Array>, Vec<u8>), String> {
+    let name = path.display();
+    let bytes = read_bytes(path)
+        .map_err(|error| format!("cannot read {name}: {error}. Name another file"))?;
+    array::unpack(path, bytes).map_err(|cause| format!("{name}: {cause}"))
+}
+
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     if path.is_file() {
         return fs::read(path);
     }
@@ -76,39 +80,55 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A plan's buffers on the device, each with its lead.
+pub struct Uploaded(Vec<(kernarg_hsa::Buffer, usize)>);
+
 impl Uploaded {
-    /// Each buffer's place among the explicit arguments, and its address.
-    pub fn addresses(&self) -> impl Iterator<Item = (usize, u64)> {
-        self.0.iter().map(|slot| (slot.index, slot.data.address()))
+    /// Puts their addresses into the plan's launch.
+    pub fn new(device: &Device, plan: &mut Plan, starts: Vec<Start>) -> Result<Self, Error> {
+        let mut uploaded = Vec::new();
+        for (buffer, Start { bytes, size, lead, .. }) in plan.buffers.iter().zip(starts) {
+            let mut memory = device.allocate(lead + size)?;
+            if !bytes.is_empty() {
+                memory.write(lead, &bytes)?;
+            }
+            for (pointer, own) in &buffer.pointers {
+                pointer
+                    .point(&mut plan.launch.values, memory.address() + (lead + own.start) as u64);
+            }
+            uploaded.push((memory, lead));
+        }
+        Ok(Self(uploaded))
     }
 
-    pub fn download(&self) -> Result<Vec<(&Output, Vec<u8>)>, Error> {
-        let saved = self.0.iter().filter_map(|slot| Some((slot.output.as_ref()?, &slot.data)));
-        saved.map(|(output, data)| Ok((output, data.to_vec()?))).collect()
+    /// Some bytes of the buffer at this place.
+    pub fn download(&self, place: usize, offset: usize, size: usize) -> Result<Vec<u8>, Error> {
+        let ((memory, lead), mut bytes) = (&self.0[place], vec![0; size]);
+        memory.read(lead + offset, &mut bytes).map(|()| bytes)
     }
 
     /// The arguments that may be behind a fault at `address`, a line each.
     pub fn suspects(
         &self,
         address: u64,
-        kernel: &kernarg_hsa::Kernel,
+        kernel: &kernarg_core::Kernel,
         launch: &Launch,
     ) -> Vec<String> {
-        let args: Vec<_> = kernel.metadata().layout.explicit_args().collect();
-        let called = |index: usize| match &args[index].name {
-            Some(name) => format!("argument {index} ({})", plain::fit(name, 40)),
-            None => format!("argument {index}"),
-        };
-        let is_null = |&index: &usize| {
-            args[index].kind == ValueKind::GlobalBuffer && launch.values[index] == Value::Pointer(0)
-        };
-        let nulls = (0..args.len()).filter(|_| fault::is_in_reach(address, 0)).filter(is_null);
-        let mut lines: Vec<_> = nulls.map(|index| format!("{} is null", called(index))).collect();
-
-        let buffers = self.0.iter().map(|Slot { index, data, .. }| {
-            (called(*index), data.address()..data.address() + data.size() as u64)
-        });
-        lines.extend(fault::nearest(address, buffers.collect()));
-        lines
+        let (mut capture, mut memory) = (Capture::new(), Memory::default());
+        for (arg, value) in kernel.layout.explicit_args().zip(&launch.values) {
+            match value {
+                Value::Pointer(address) => capture.put(arg.offset, &address.to_le_bytes()),
+                Value::Bytes(bytes) => capture.put(arg.offset, bytes),
+                _ => {}
+            }
+        }
+        for (buffer, lead) in &self.0 {
+            memory.allocate(
+                buffer.address() + *lead as u64..buffer.address() + buffer.size() as u64,
+                0,
+            );
+        }
+        let phrases = Dispatch::new(kernel, &capture, &memory).suspects(address);
+        phrases.iter().map(|phrase| plain::fit(phrase, 240)).collect()
     }
 }

@@ -1,7 +1,8 @@
 //! `run`'s part in buffered printf.
 
+use kernarg_core::launch::printf::Buffer;
 use kernarg_core::limits::PRINTF_BUFFER;
-use kernarg_core::{printf::Buffer, typed::within};
+use kernarg_core::text::integer::within;
 
 use crate::output;
 
@@ -9,8 +10,14 @@ use crate::output;
 pub struct PrintfOptions {
     /// Room for buffered printf: OpenCL's, and HIP's with -mprintf-kind=buffered
     #[arg(long, value_name = "BYTES", value_parser = size, allow_negative_numbers = true)]
-    #[arg(default_value_t = Buffer::default().size())]
+    #[arg(default_value_t = Self::default().printf_buffer)]
     pub printf_buffer: usize,
+}
+
+impl Default for PrintfOptions {
+    fn default() -> Self {
+        Self { printf_buffer: Buffer::default().size() }
+    }
 }
 
 impl PrintfOptions {

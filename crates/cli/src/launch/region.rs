@@ -1,14 +1,10 @@
 //! The options that launch an OpenMP region as its runtime would, in place of a grid.
 
-use kernarg_core::abi::ValueKind;
+use kernarg_core::Kernel;
 use kernarg_core::launch::{self, Geometry, Value};
 use kernarg_core::openmp::{self, DynPtr, Environment, Gpu, Mode, Request, Rule};
-use kernarg_core::{Arg, Kernel};
+use kernarg_core::text::integer::unsigned;
 
-use super::{Argument, number};
-
-/// Any of these stands in for a grid and a workgroup.
-pub const SIZES: [&str; 3] = ["tripcount", "teams", "thread_limit"];
 const GRID: [&str; 3] = ["grid", "blocks", "group"];
 const HEADING: &str = "OpenMP, in place of a grid (give no --arg for dyn_ptr)";
 
@@ -16,17 +12,17 @@ const HEADING: &str = "OpenMP, in place of a grid (give no --arg for dyn_ptr)";
 #[group(id = "region", conflicts_with_all = GRID)]
 pub struct Options {
     /// The iterations of the region's loop, or 0 if it has none
-    #[arg(long, value_name = "N", group = "extent", value_parser = number::unsigned::<u64>)]
+    #[arg(long, value_name = "N", value_parser = unsigned::<u64>)]
     #[arg(help_heading = HEADING)]
     tripcount: Option<u64>,
 
     /// The `num_teams` clause; 1 for a region with no `teams` construct
-    #[arg(long, value_name = "N", group = "extent", value_parser = number::unsigned::<u32>)]
+    #[arg(long, value_name = "N", value_parser = unsigned::<u32>)]
     #[arg(help_heading = HEADING)]
     teams: Option<u32>,
 
     /// The `thread_limit` clause
-    #[arg(long, value_name = "N", group = "extent", value_parser = number::unsigned::<u32>)]
+    #[arg(long, value_name = "N", value_parser = unsigned::<u32>)]
     #[arg(help_heading = HEADING)]
     thread_limit: Option<u32>,
 
@@ -106,38 +102,13 @@ impl Region {
         openmp::geometry(self.rule, &self.environment, gpu, self.request)
     }
 
-    /// The user's values, with one for `dyn_ptr`. A reduction's is 0 until there is a device.
-    pub fn with_dyn_ptr(&self, kernel: &Kernel, given: &[String]) -> Result<Vec<String>, String> {
-        let expected = self.environment.region_args(&kernel.layout).count();
-        if given.len() != expected {
-            let error = launch::Error::ArgumentCount { expected, given: given.len() };
-            let but = if self.dyn_ptr.is_some() { " but dyn_ptr" } else { "" };
-            return Err(format!(
-                "{error}. Give one --arg for each explicit argument{but}, in order"
-            ));
-        }
-        let mut texts = given.to_vec();
-        if let Some(index) = self.dyn_ptr {
-            let value = if self.has_reduction() { 0 } else { DynPtr::UNUSED };
-            texts.insert(index, format!("u64:{value}"));
-        }
-        Ok(texts)
+    /// The place and the value of `dyn_ptr`. A reduction's is 0 until there is a device.
+    pub fn dyn_ptr_value(&self) -> Option<(usize, Value)> {
+        Some((self.dyn_ptr?, Value::Pointer(if self.has_reduction() { 0 } else { DynPtr::UNUSED })))
     }
 
     pub fn has_reduction(&self) -> bool {
         self.environment.reduction_bytes() > 0
-    }
-}
-
-/// Clang passes every captured scalar in 8 bytes, of which the kernel reads the variable's own.
-pub fn widen(argument: &mut Argument, text: &str, arg: &Arg) {
-    if let Argument::Value(Value::Bytes(bytes)) = argument
-        && arg.kind == ValueKind::ByValue
-        && bytes.len() < arg.size as usize
-    {
-        let is_signed = text.trim_start().starts_with(['i', 'I']);
-        let is_negative = is_signed && bytes.last().is_some_and(|&byte| byte >= 0x80);
-        bytes.resize(arg.size as usize, if is_negative { 0xff } else { 0 });
     }
 }
 

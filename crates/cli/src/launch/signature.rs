@@ -1,13 +1,19 @@
 //! What a kernel expects, as a refusal shows it.
 
-use kernarg_core::abi::{Role, ValueKind};
+use kernarg_core::abi::ValueKind;
+use kernarg_core::arguments::{Slot, Slots};
 use kernarg_core::names::Demangled;
 use kernarg_core::openmp::DynPtr;
+use kernarg_core::ty::Shape;
 use kernarg_core::{Arg, Kernel};
-use kernarg_render::{describe, plain};
+use kernarg_render::plain;
 
-/// The signature, then a line for each explicit argument with the values that fit it.
-pub fn lines(Kernel { name, layout, openmp, .. }: &Kernel) -> Vec<String> {
+use super::Purpose;
+
+const MOST_LISTED: usize = 200;
+
+/// The line that gives the kernel's signature.
+pub fn expected(Kernel { name, layout, .. }: &Kernel) -> String {
     let demangled = Demangled::new(name);
     let declared = |arg: &Arg| {
         let type_name = arg.type_name.as_deref().unwrap_or(arg.kind.name());
@@ -15,31 +21,56 @@ pub fn lines(Kernel { name, layout, openmp, .. }: &Kernel) -> Vec<String> {
     };
     let parameters: Vec<_> = layout.explicit_args().map(declared).collect();
     let signature = format!("{}({})", demangled.name, parameters.join(", "));
-    let mut lines = vec![format!("expected: {}", plain::fit_middle(&signature, 200))];
+    format!("expected: {}", plain::fit_middle(&signature, 200))
+}
 
-    let labelled = layout.args.iter().zip(describe::arg_labels(layout));
-    let explicit: Vec<_> = labelled.filter(|(arg, _)| !arg.kind.is_implicit()).collect();
-    let names = explicit.iter().map(|(_, label)| plain::width(&label.name));
-    let width = names.max().unwrap_or(0).min(24);
-    lines.extend(explicit.iter().enumerate().map(|(index, (arg, label))| {
-        let name = plain::fit(&label.name, width);
-        let values = fitting_values(arg, openmp.is_some());
-        format!("{index:>3}  {name:<width$} {:>4} B  {}", arg.size, values)
+/// The signature, then a line for each explicit argument or member with the values that fit it.
+pub fn lines(kernel: &Kernel, slots: &Slots, purpose: Purpose) -> Vec<String> {
+    let mut lines = vec![expected(kernel)];
+
+    let names = slots.leaves().map(|slot| plain::width(&slot.name));
+    let width = names.max().unwrap_or(0).min(32);
+    lines.extend(slots.leaves().take(MOST_LISTED).map(|slot| {
+        let name = plain::fit(&slot.name, width);
+        let values = fitting_values(slot, kernel.openmp.is_some(), purpose);
+        format!("{:>3}  {name:<width$} {:>4} B  {values}", slot.index, slot.bytes.len())
     }));
+    lines.extend(
+        slots.leaves().nth(MOST_LISTED).map(|_| "and more, which `kernarg show` lists".into()),
+    );
     lines
 }
 
-fn fitting_values(arg: &Arg, is_region: bool) -> String {
-    let forms = match arg.size {
-        _ if arg.name.as_deref() == Some(DynPtr::NAME) => "supplied with --tripcount or --teams",
-        _ if arg.kind == ValueKind::DynamicSharedPointer => "lds:BYTES",
-        8 if arg.kind.role() == Role::Pointer => "in:FILE, out:BYTES:FILE, inout:FILE:OUT or null",
+fn fitting_values(slot: &Slot, is_region: bool, purpose: Purpose) -> String {
+    let declared = slot.of_type.as_deref().map(|it| (it, it.shape()));
+    let forms = match slot.bytes.len() {
+        _ if slot.name == DynPtr::NAME => "supplied with --tripcount or --teams",
+        _ if slot.is_optional => "filler, which needs no value if the others are named",
+        _ if slot.kind == ValueKind::DynamicSharedPointer => "lds:BYTES",
+        8 if slot.is_pointer() => match purpose {
+            Purpose::Pack => "ptr:ADDRESS or null",
+            Purpose::Run => "in:FILE, out:BYTES:FILE, inout:FILE:OUT or null",
+        },
         8 if is_region => "the variable's own type, such as i32: or f64:",
+        _ if let Some((of_type, Shape::Scalar(_))) = declared => {
+            return format!("a number, taken as {of_type}");
+        }
+        _ if let Some((of_type, Shape::Array(element, _))) = declared
+            && matches!(element.shape(), Shape::Scalar(_)) =>
+        {
+            return format!("numbers with commas, taken as {of_type}");
+        }
         1 => "u8: or i8:",
         2 => "u16:, i16:, f16: or bf16:",
         4 => "u32:, i32: or f32:",
         8 => "u64:, i64: or f64:",
-        size => return format!("hex: with {} digits", 2 * size),
+        size => {
+            return format!(
+                "hex: with {} digits, or in parts as {}+OFFSET=VALUE",
+                2 * size,
+                slot.name
+            );
+        }
     };
     forms.into()
 }

@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 
+use kernarg_core::Selection;
 use kernarg_core::decode::{Capture, Decoded};
 use kernarg_core::hip_log::Log;
+use kernarg_core::input::{Error, Examined, Match, Named, Object, Summary};
 use kernarg_core::link::Side;
-use kernarg_core::{Kernel, Layout};
 use kernarg_render::{hip_log as words, plain};
 
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
-use crate::read::{Detail, each_object, one_kernel};
-use crate::selection::Selection;
 
 const MOST_LISTED: usize = 10;
 
@@ -39,17 +38,35 @@ pub fn choose(
         return Err(input.failure(cause).with_details(latest(log)));
     };
     let launch = &log.launches[place];
-    let fitting: Vec<_> = builds.iter().filter(|(_, it)| launch.capture(it).is_ok()).collect();
-    let first = fitting.first().copied().unwrap_or(&builds[0]);
-    let side = one_kernel(input, &narrowed(selection, first, &fitting))?;
+    let labelled = |build: &Build| {
+        let mut layout = build.kernel.layout.clone();
+        build.demangled.label(&mut layout);
+        layout
+    };
+    let layouts: Vec<_> = builds.iter().map(labelled).collect();
+    let fitting = launch
+        .candidates(builds.iter().zip(&layouts).map(|(it, layout)| (it, &*it.kernel.name, layout)));
+    let [found] = fitting.kernels[..] else {
+        let kernels = fitting.kernels.into_iter().cloned().collect::<Vec<_>>();
+        return Err(input.refusal(Error::several(kernels.len(), kernels)));
+    };
+    let only = Selection {
+        is_exact: true,
+        object: Some(found.object),
+        ..Selection::kernel(&found.kernel.name)
+    };
+    let (found, _) = input.watch(|| input.one::<Examined>(&only))?;
+    let side = input.as_side(found.kernel.into(), found.info.target);
     let decoded = log.decode(place, &side.kernel).map_err(|error| input.failure(error))?;
     let capture = launch.capture(&side.kernel).map_err(|error| input.failure(error))?;
     let others = if log.count > 1 && wanted.is_none() { latest(log) } else { Vec::new() };
     let hint = if others.is_empty() { "" } else { ". Pick another with --launch N:" };
     output::note(&format!("{}{hint}", words::caption(log, launch)), &others);
-    let names: HashSet<_> = fitting.iter().map(|(_, kernel)| &kernel.name).collect();
-    if let Some(doubt) = words::doubt(launch, names.len()) {
-        output::note(&format!("{doubt}. This is the first: pick another with -k"), &[]);
+    if let Some(doubt) = words::doubt(launch, fitting.names) {
+        output::note(
+            &format!("{doubt}. They have one layout. This is the first: pick another with -k"),
+            &[],
+        );
     }
     Ok((side, capture, decoded))
 }
@@ -61,14 +78,17 @@ fn numbered(log: &Log, number: usize) -> Result<usize, Failure> {
     })
 }
 
-/// The latest first.
+/// The latest first, but those that may have failed before all others.
 fn last_of_each_kernel(log: &Log) -> Vec<usize> {
+    let mut places: Vec<_> = (0..log.launches.len()).rev().collect();
+    places.sort_by_cached_key(|&at| !log.may_have_failed(&log.launches[at]));
     let mut names = HashSet::new();
-    (0..log.launches.len()).rev().filter(|&at| names.insert(&log.launches[at].name)).collect()
+    places.retain(|&at| names.insert(&log.launches[at].name));
+    places
 }
 
-/// A kernel, and the place of its code object.
-type Build = (usize, Kernel);
+/// A kernel in one code object.
+type Build = Match<Summary>;
 
 /// The first of `candidates` whose kernel is in the input, with each build of that.
 fn latest_match(
@@ -78,26 +98,18 @@ fn latest_match(
     mut candidates: &[usize],
 ) -> Result<Option<(usize, Vec<Build>)>, Failure> {
     let mut found: Option<(usize, Vec<Build>)> = None;
-    each_object(input, selection, Detail::Listing, |object| {
-        for entry in object.entries {
+    input.print_each(selection, |mut object: Object<Named<Summary>>| {
+        for entry in std::mem::take(&mut object.kernels) {
             let fits = |&at: &usize| log.launches[at].is_of(&entry.kernel.name, &entry.demangled);
             let Some(rank) = candidates.iter().position(fits) else { continue };
             candidates = &candidates[..=rank];
             found.take_if(|(place, _)| *place != candidates[rank]);
             let (_, builds) = found.get_or_insert((candidates[rank], Vec::new()));
-            builds.push((object.index, entry.kernel));
+            builds.push(Match::new(&object, entry));
         }
         Ok(())
     })?;
     Ok(found)
-}
-
-/// A log names no GPU. Where every build that fits the launch has one layout, any will do.
-fn narrowed(selection: &Selection, (object, kernel): &Build, fitting: &[&Build]) -> Selection {
-    let own = fitting.iter().filter(|(_, it)| it.name == kernel.name);
-    let layouts: HashSet<&Layout> = own.map(|(_, it)| &it.layout).collect();
-    let object = if layouts.len() > 1 { selection.object } else { Some(*object) };
-    Selection { kernel: Some(kernel.name.clone()), object, target: selection.target.clone() }
 }
 
 fn latest(log: &Log) -> Vec<String> {

@@ -2,73 +2,82 @@
 
 mod find;
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
+use std::ops::ControlFlow;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use kernarg_core::hip_log::{Launch, Log, Reader};
-use kernarg_core::{limits, text};
-use kernarg_render::hip_log as words;
+use kernarg_core::hip_log::{self, Contents, Launch, LogParser, LogStream};
+use kernarg_core::{Cause, input};
+use kernarg_render::{hip_log as words, launches};
 
 use crate::failure::Failure;
 use crate::output;
 pub use find::choose;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "HIP logs")]
+#[command(next_help_heading = "Logs and traces")]
 pub struct Options {
-    /// The launch to decode, from 1. Without it, the last that is not the runtime's own, or the
-    /// last that -k names
-    #[arg(long, value_name = "N")]
+    /// The launch to decode, from 1. Without it, the one before a failure, else the last that is
+    /// not the runtime's own. With -k, only those of that kernel count
+    #[arg(long, value_name = "N", conflicts_with = "raw")]
     pub launch: Option<usize>,
 
-    /// List every launch in the log, and decode none
-    #[arg(long, conflicts_with = "launch")]
+    /// List every launch, and decode none
+    #[arg(long, conflicts_with_all = ["launch", "raw"])]
     pub launches: bool,
 }
 
 /// `name` is what messages call the log.
-pub fn read(name: &str, stream: impl Read, wanted: Option<usize>) -> Result<Log, Failure> {
-    feed(name, stream, Reader::new(wanted), |_| Ok(()))
+pub fn read(name: &str, stream: impl Read, wanted: Option<usize>) -> Result<Contents, Failure> {
+    feed(name, stream, LogParser::new(wanted), |_| Ok(()))
 }
 
 /// Prints a line for each launch.
-pub fn list(name: &str, stream: impl Read) -> Result<(), Failure> {
+pub fn list(name: &str, stream: impl Read, as_json: bool) -> Result<(), Failure> {
     let mut out = output::stdout();
-    let mut print = |launches: Vec<Launch>| {
-        launches.iter().try_for_each(|launch| writeln!(out, "{}", words::line(launch)))
+    let mut json = as_json.then(launches::List::default);
+    let mut print = |all: Vec<Launch>| {
+        all.iter().try_for_each(|launch| match &mut json {
+            Some(list) => list.add(&mut out, &launches::of_log(launch)),
+            None => writeln!(out, "{}", words::line(launch)),
+        })
     };
-    let log = feed(name, stream, Reader::new(None), |reader| print(reader.take_settled()))?;
+    let Contents::Log(log) =
+        feed(name, stream, LogParser::new(None), |reader| print(reader.take_settled()))?
+    else {
+        return Err(Failure::of_input(name, hip_log::Error::NoLaunch));
+    };
     if let Some(finding) = log.unread_lines() {
         output::warning(&finding.message);
     }
-    print(log.launches).and_then(|()| out.flush()).map_err(Failure::Output)
+    print(log.launches)
+        .and_then(|()| json.map_or(Ok(()), |list| list.finish(&mut out)))
+        .and_then(|()| out.flush())
+        .map_err(Failure::Output)
 }
 
 fn feed(
     name: &str,
-    stream: impl Read,
-    mut reader: Reader,
-    mut after_line: impl FnMut(&mut Reader) -> io::Result<()>,
-) -> Result<Log, Failure> {
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-    let mut stream = BufReader::new(decoder.build(stream));
-    let (mut bytes, mut number) = (Vec::new(), 1);
-    loop {
-        bytes.clear();
-        let read = stream.by_ref().take(limits::LOG_LINE.max).read_until(b'\n', &mut bytes);
-        if read.map_err(|error| Failure::of_input(name, error))? == 0 {
-            return reader.finish().map_err(|error| Failure::of_input(name, error));
+    mut stream: impl Read,
+    parser: LogParser,
+    mut after_piece: impl FnMut(&mut LogParser) -> io::Result<()>,
+) -> Result<Contents, Failure> {
+    // So small that it holds fewer launches than the parser keeps.
+    const PIECE: usize = 4096;
+    let (mut log, mut fed) = (LogStream::new(parser), Ok(()));
+    let mut read = |buffer: &mut [u8]| {
+        stream.read(buffer).map_err(|error| Cause::Io(format!("{error}. Check the path")))
+    };
+    let expanded = input::expand_stream(&mut read, &mut |bytes| {
+        fed = bytes.chunks(PIECE).try_for_each(|piece| {
+            log.push(piece).map_err(|error| Failure::of_input(name, error))?;
+            after_piece(&mut log.parser).map_err(Failure::Output)
+        });
+        if fed.is_err() || log.is_settled() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
         }
-        let (line, is_ended) = (String::from_utf8_lossy(&bytes), bytes.ends_with(b"\n"));
-        // A progress bar's carriage returns start no line, unless the file has no other ends.
-        let step = usize::from(!is_ended);
-        for (index, part) in line.split('\r').enumerate() {
-            number += step * usize::from(index > 0);
-            let Some(part) = text::clean(part) else { continue };
-            reader.line(number, &part).map_err(|error| Failure::of_input(name, error))?;
-            after_line(&mut reader).map_err(Failure::Output)?;
-        }
-        number += usize::from(is_ended);
-    }
+    });
+    fed.and(expanded.map_err(|cause| Failure::of_input(name, cause)))?;
+    log.finish().map_err(|error| Failure::of_input(name, error))
 }

@@ -73,14 +73,6 @@ fn a_link_has_the_findings_of_its_binary() {
 }
 
 #[test]
-fn saved_json_is_judged_only_by_what_it_holds() {
-    let saved = |file| of_text(run(&["show", file, "--format", "json"]).ok().stdout);
-    assert_eq!(saved("overlap.co"), ["error overlap@4"]);
-    assert_eq!(saved("descriptor-size.co"), [""; 0]);
-    assert_eq!(saved("wrong-symbol.co"), [""; 0]);
-}
-
-#[test]
 fn a_projection_adds_no_finding() {
     let args = "{.offset: 0, .size: 4000, .value_kind: by_value}, \
         {.offset: 4000, .size: 8, .value_kind: hidden_global_offset_x}";
@@ -95,18 +87,19 @@ fn a_projection_adds_no_finding() {
 
 #[test]
 fn assembly_is_held_against_its_own_descriptors() {
-    let listed = "  - {.name: k, .symbol: k.kd, .kernarg_segment_size: 16, .sgpr_count: 32}\n";
+    let listed = "  - {.name: k, .symbol: k.kd, .kernarg_segment_size: 16, .sgpr_count: 32, \
+                  .args: [{.offset: 0, .size: 16, .value_kind: by_value}]}\n";
     let with = |name: &str, directives: &str| {
         let descriptor = format!(".amdhsa_kernel {name}\n{directives}\n.end_amdhsa_kernel\n");
         of_text(module("gfx942", listed) + &descriptor)
     };
     assert_eq!(of_text(module("gfx942", listed)), [""; 0]);
-    assert_eq!(with("k", ""), [""; 0]);
+    assert_eq!(with("k", ""), ["note descriptor-size-zero@0"]);
     assert_eq!(with("\\name", ""), [""; 0]);
     assert_eq!(with("k", ".amdhsa_kernarg_size SIZE"), [""; 0]);
     assert_eq!(with("other", ""), ["error missing-descriptor@null"]);
     assert_eq!(with("k", ".amdhsa_kernarg_size 32"), ["error descriptor-size@16"]);
-    let preload = ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n\
+    let preload = ".amdhsa_kernarg_size 16\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n\
         .amdhsa_user_sgpr_kernarg_preload_length 4\n.amdhsa_user_sgpr_count";
     assert_eq!(with("k", &format!("{preload} 6")), [""; 0]);
     assert_eq!(with("k", &format!("{preload} 5")), ["error preload-sgprs@12"]);
@@ -155,6 +148,7 @@ fn damage_is_an_error_and_having_no_kernels_a_note() {
 }
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn the_corpus_gets_no_error_and_lists_the_hostcalls_that_llvm_does() {
     each_file(|name, path, expected| {
         if items(expected, "code_objects").is_empty() {

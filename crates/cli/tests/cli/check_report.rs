@@ -91,7 +91,7 @@ fn list_keeps_the_kernels_that_declare_hostcall() {
 
 #[test]
 fn the_manual_has_every_code() {
-    let manual = include_str!("../../../../docs/findings.md");
+    let manual = include_str!("../../../../docs/checks.md");
     for code in Code::all() {
         assert!(manual.contains(&format!("| `{}` |", code.name())), "{}", code.name());
     }

@@ -34,3 +34,24 @@ pub fn build(language: &str, source: &str) -> Result<(), String> {
     }
     Ok(())
 }
+
+/// HIP source as a gfx1100 code object with debug info, by the clang in `prefix`.
+pub fn device_code(prefix: &std::path::Path, source: &str, flags: &[&str]) -> crate::diff::File {
+    const HIP: &str = "-x hip --offload-arch=gfx1100 --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib -w -O2 -g -c";
+    let source =
+        crate::diff::File::new(format!("#define __global__ __attribute__((global))\n{source}"));
+    let code = crate::diff::File::new("");
+    output_of(Command::new(prefix.join("bin/clang")).args(HIP.split(' ')).args(flags).args([
+        source.path(),
+        "-o",
+        code.path(),
+    ]));
+    code
+}
+
+#[track_caller]
+pub fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}

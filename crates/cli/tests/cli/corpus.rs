@@ -1,6 +1,5 @@
 //! Shipped binaries, against what LLVM reports for them.
 
-use std::io::Write;
 use std::path::Path;
 
 use serde_json::Value;
@@ -8,17 +7,14 @@ use serde_json::Value;
 use crate::support::{assert_80_columns, items, kernels, run, span};
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn every_file_gives_what_llvm_reports() {
     each_file(check_file);
 }
 
-/// Visits each file's name, its path and what LLVM reports. False if there is no corpus.
-pub fn each_file(mut visit: impl FnMut(&str, &str, &Value)) -> bool {
-    let Some(folder) = std::env::var_os("KERNARG_CORPUS") else {
-        // The harness captures `eprintln!`.
-        std::io::stderr().write_all(b"skipped the corpus: KERNARG_CORPUS is not set\n").unwrap();
-        return false;
-    };
+/// Visits each file's name, its path and what LLVM reports.
+pub fn each_file(mut visit: impl FnMut(&str, &str, &Value)) {
+    let folder = std::env::var_os("KERNARG_CORPUS").expect("KERNARG_CORPUS is set");
     let (folder, scratch) = (Path::new(&folder), tempfile::tempdir().unwrap());
     let mut checked = 0;
     for entry in std::fs::read_dir(folder).unwrap() {
@@ -33,7 +29,6 @@ pub fn each_file(mut visit: impl FnMut(&str, &str, &Value)) -> bool {
         checked += 1;
     }
     assert!(checked > 0, "KERNARG_CORPUS holds no expected files");
-    true
 }
 
 /// A `.zst` suffix is storage only.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use kernarg_core::{Found, Kernel, Ruzstd, Units};
+use kernarg_core::input::Typed;
+use kernarg_core::{Input, Kernel, Selection};
 use serde_json::Value;
 
 use crate::support::{assert_80_columns, fixture, items, kernels, pipe, run, span};
@@ -122,30 +123,18 @@ fn the_picture_tiles_a_struct_with_members_and_inner_padding() {
 }
 
 #[test]
-fn swapped_names_from_debug_info_break_nothing() {
-    let json = run(&["show", "padded.co", "--format", "json"]).ok().stdout;
-    let swapped = json.replace("\"flag\"", "\"?\"").replace("\"m\"", "\"flag\"");
-    let changes = pipe(&["diff", "padded.co", "-", "--format", "json"], swapped).json();
-    assert_eq!(column(items(&changes, "changes"), "class"), "harmless");
-}
-
-#[test]
 fn saved_json_with_a_member_outside_its_argument_is_refused() {
     let json = run(&["show", "padded.co", "--format", "json"]).ok().stdout;
     let edited = json.replace("{\"offset\":40,\"size\":6", "{\"offset\":44,\"size\":6");
     pipe(&["show", "-"], edited).refuses(&["a member out of its place"]);
 }
 
-fn labelled(bytes: &Vec<u8>) -> Option<Kernel> {
-    let opened = Units::new(bytes).next()?.open(bytes, &mut Ruzstd::default());
-    let Found::Object(object) = opened.contents(bytes).next()? else { return None };
-    let mut kernels = object.kernels().kernels;
-    object.load_debug_info(&mut kernels);
-    kernels.pop()
+fn labelled(bytes: &[u8]) -> Option<Kernel> {
+    Some(Input::open(bytes).ok()?.one::<Typed>(&Selection::default()).ok()?.0.kernel.into())
 }
 
 /// The offset and size of a section of `padded.co`.
-fn section(name: &str) -> std::ops::Range<usize> {
+pub fn section(name: &str) -> std::ops::Range<usize> {
     let mut readelf = testbed::tool("llvm-readelf");
     let listing = readelf.arg("-SW").arg(crate::support::fixtures().join("padded.co")).output();
     let listing = String::from_utf8(listing.unwrap().stdout).unwrap();

@@ -53,6 +53,7 @@ fn every_form_reads_back_what_pack_wrote() {
     let xxd = ["", "-g1", "-g3", "-g4", "-g8", "-g0", "-e", "-e -g8", "-p", "-a", "-u", "-o 4096"];
     let others = ["hexdump -C s", "hexdump -Cv s", "hexdump s", "od -tx1 s", "xxd -i s"];
     let mut lines = Vec::from(others.map(String::from));
+    lines.push("od -Ad -tx1 s".into());
     lines.extend(xxd.map(|options| format!("xxd {options} s")));
     for (unit, size) in [('b', 1), ('h', 2), ('w', 4), ('g', 8)] {
         let count = bytes.len() / size;
@@ -99,6 +100,8 @@ fn unreadable_and_ambiguous_lines_are_named() {
     decode(V5, "0000: 0100 0000\n0004: 01g0 0000\n", &[]).refuses(&["line 2", "01g0"]);
     decode(V5, "01 02\n03 zz\n05 06\n", &[]).refuses(&["line 2", "zz"]);
     decode(V5, "00000000: 00000001 00000002  ........\n", &[]).refuses(&["xxd -e"]);
+    decode(V5, "0000000          39          39\n0000010\n", &[])
+        .refuses(&["do not count the bytes"]);
     decode(V5, "0x1000:\t1\t2\n", &[]).refuses(&["size of these numbers"]);
 }
 
@@ -128,7 +131,7 @@ fn a_logged_name_that_was_cut_says_how_many_kernels_fit() {
     let name = |number| format!("_Z1kI5000{long}Li{number}EEvv");
     let instance = |(number, size): (u32, u32)| {
         let arg = format!("{{.offset: 0, .size: {size}, .value_kind: by_value}}");
-        kernel(&name(number), 8 * number, &arg)
+        kernel(&name(number), 8, &arg)
     };
     let file = tempfile::NamedTempFile::new().unwrap();
     let kernels = [(1, 8), (2, 4), (3, 4)].map(instance).concat();
@@ -146,4 +149,107 @@ fn a_logged_name_that_was_cut_says_how_many_kernels_fit() {
     let (picked, notes) = decoded(&["-k", ", 3>"]);
     assert_eq!((&picked["kernel"], &picked["fields"][0]["value"]), (&name(3).into(), &7.into()));
     assert!(!notes.contains("kernels fit"), "{notes}");
+}
+
+#[test]
+fn a_logged_name_that_fits_several_layouts_is_listed() {
+    let long = "T".repeat(5000);
+    let instance = |(number, offset): (u32, u32)| {
+        kernel(
+            &format!("_Z1kI5000{long}Li{number}EEvv"),
+            16,
+            &format!("{{.offset: {offset}, .size: 4, .value_kind: by_value}}"),
+        )
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, module("gfx90a", &[(1, 0), (2, 8)].map(instance).concat())).unwrap();
+    let log = format!("Arg0:   = val:0x7 (size:0x4)\nShaderName : void k<{}\n", &long[..4075]);
+    let path = file.path().to_str().unwrap();
+    decode(path, &log, &[]).refuses(&["2 kernels match", "Li1EEvv", "Li2EEvv"]);
+    assert_eq!(
+        decode(path, &log, &["-k", ", 2>", "--format=json"]).json()["fields"][0]["offset"],
+        8
+    );
+}
+
+/// `packed`, 16 bytes a line, as a program's own loop prints them.
+fn printed(lead: impl Fn(usize) -> String, byte: impl Fn(&u8) -> String) -> String {
+    let row = |(row, bytes): (usize, &[u8])| {
+        lead(16 * row) + &String::from_iter(bytes.iter().map(&byte)) + "\n"
+    };
+    packed(V5).chunks(16).enumerate().map(row).collect()
+}
+
+#[test]
+fn offsets_labels_and_ranks_are_not_data() {
+    let expected = document(V5, packed(V5));
+    let with = |lead: fn(usize) -> String| printed(lead, |byte| format!("{byte:02x} "));
+    let array = printed(|_| String::new(), |byte| format!("{byte:#04x}, "));
+    let agent: String = (packed(V5).chunks(32).zip((0x7f30_0000_0000u64..).step_by(32)))
+        .map(|(row, at)| {
+            let dwords = row
+                .chunks(4)
+                .map(|it| format!(" {:08x}", u32::from_le_bytes(it.try_into().unwrap())));
+            format!("    {at:#x}:{}\n", String::from_iter(dwords))
+        })
+        .collect();
+    let wave = format!(
+        "wave_1: pc=0x7f00 (stopped, reason: MEMORY_VIOLATION)\n  s0: 00000000 s1: 00007f10\nLocal memory content:\n    \
+         0x0000: 22222222 11111111\nGlobal memory (kernarg segment, 312 bytes):\n{agent}\nDisassembly:\n"
+    );
+    for dump in [
+        with(|at| format!("{at:02x}: ")),
+        with(|at| format!("{at:x}: ")),
+        with(|at| format!("{at}: ")),
+        with(|at| format!("{at:4}: ")),
+        with(|at| format!("{at:04}: ")),
+        with(|at| format!("{at:02x} ")),
+        with(|at| format!("{at:04x}  ")),
+        with(|_| "3: ".into()),
+        with(|_| "12: ".into()),
+        with(|_| "[rank0]: ".into()),
+        with(|at| format!("1: {at:02x}: ")),
+        with(|at| format!("[1,0]<stdout>:{at:08x}: ")),
+        format!("args = {}", with(|_| String::new())),
+        format!("Launching.\nkernarg: {}Done.\n", with(|_| String::new())),
+        format!("unsigned char seg[] = {{{array}}};\nunsigned seg_len = 312;\n"),
+        format!("segment = {}\n", hex::encode(packed(V5))),
+        format!(
+            "Memory access fault by GPU node-1 (Agent handle: 0x5) on address 0x1000. Reason: Unknown.\n{wave}{wave}"
+        ),
+    ] {
+        assert_eq!(document(V5, &dump), expected, "{dump}");
+    }
+    let two_launches = wave.clone() + &wave.replace("0x7f3000000", "0x7f3000001");
+    decode(V5, two_launches, &[]).refuses(&["another launch"]);
+}
+
+#[test]
+fn no_data_is_passed_over_or_made_up() {
+    let row = "00 10 00 00 00 7f 00 00";
+    for (dump, words) in [
+        (format!("first 8 bytes {row}\n{row}\n"), "line 1: it seems to hold data"),
+        (format!("{row}\nthe rest: {row}\n"), "line 2: it seems to hold data"),
+        (format!("args: 0000: {row}\n0008: {row}\n"), "line 1: it seems to hold data"),
+        (format!("hash = {}\n{row}\n", "ab12".repeat(8)), "line 1: it seems to hold data"),
+        (format!("0: {row}\n16: {row}\n48: {row}\n"), "do not count the bytes"),
+        (format!("[rank0]: {row}\n[rank1]: {row}\n"), "one rank's lines"),
+        (format!("{} {}\n", "02".repeat(64), hex::encode(packed(V5))), "emulator"),
+    ] {
+        decode(V5, dump, &[]).refuses(&[words]);
+    }
+    for (bytes, words) in
+        [(crate::support::fixture("padded.co"), "ELF"), (packed(V5).repeat(8), "far more")]
+    {
+        decode(V5, &bytes, &[]).refuses(&[words, "--raw"]);
+        assert!(decode(V5, &bytes, &["--raw"]).stdout.contains("0x000"));
+    }
+}
+
+#[test]
+fn a_closing_address_in_decimal_cuts_nothing_off() {
+    let bytes = &packed(V5)[..16];
+    let folder = crate::support::folder_of(&[("s", bytes)]);
+    let dumped = crate::support::shell(&folder, "od -Ad -tx1 s").ok().stdout;
+    assert_eq!(document(V5, dumped), document(V5, bytes));
 }

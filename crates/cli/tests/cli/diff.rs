@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, assembly, command, fixture, items, kernel, module, pipe, run};
+use crate::support::{
+    Run, assembly, code_past_closed_pipe, command, fixture, items, kernel, module, pipe, run,
+};
 
 /// The exit code, and each change as `class: message`.
 #[track_caller]
@@ -195,8 +197,5 @@ fn damage_is_no_verdict_even_once_saved() {
 fn a_gate_reads_a_pipe_and_fails_with_its_reader_gone() {
     let saved = run(&["show", "before.co", "--format", "json"]).ok().stdout;
     assert_eq!(pipe(&["diff", "-", "appended.co"], &saved).code, 1);
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let status = command(&["diff", "before.co", "appended.co"]).stdout(writer).status();
-    assert_eq!(status.unwrap().code(), Some(1));
+    assert_eq!(code_past_closed_pipe(&mut command(&["diff", "before.co", "appended.co"])), 1);
 }

@@ -74,6 +74,7 @@ fn hostile_names_stay_text() {
 }
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn no_corpus_file_differs_from_itself_or_its_saved_json() {
     corpus::each_file(|name, path, expected| {
         if items(expected, "code_objects").is_empty() {

@@ -143,3 +143,16 @@ fn svg_needs_one_kernel() {
     pipe(&["show", "-", "--format", "svg"], &file).refuses(&["first", "second", "-k"]);
     pipe(&["show", "-", "--format", "svg", "-k", "second"], &file).ok();
 }
+
+#[test]
+fn names_stay_text_in_html() {
+    let tags = |name: &str| {
+        let page = pipe(&["show", "-", "--format", "html"], hostile_file(name)).ok().stdout;
+        let tag = |rest: &str| rest.split([' ', '>']).next().unwrap_or_default().to_owned();
+        assert!(page.contains("default-src 'none'") && !page.contains("<script"));
+        page.split('<').map(tag).collect::<std::collections::BTreeSet<_>>()
+    };
+    for name in HOSTILE {
+        assert_eq!(tags(name), tags("plain"), "{name}");
+    }
+}

@@ -17,6 +17,7 @@ fn json_has_the_documented_keys() {
                 {"offset": 4, "size": 8, "value_kind": "by_value"},
             ],
             "gaps": [{"offset": 12, "size": 4, "kind": "undescribed"}],
+            "usual_symbol": true, "descriptor": {},
             "launch": {
                 "max_flat_workgroup_size": 256,
                 "group_segment_fixed_size": 0, "private_segment_fixed_size": 0,

@@ -57,7 +57,8 @@ fn a_128_bit_member_is_aligned_differently_by_the_host() {
 fn a_signature_must_have_each_argument_in_its_place() {
     for (params, expected) in [
         ("char flag, float *out, short n, Params p, int m", ""),
-        ("char, unsigned long, short, Params, float", ""),
+        ("char, unsigned long, short, Params, unsigned", ""),
+        ("char, unsigned long, short, Params, float", "host-mismatch@48"),
         ("char flag, float *out, int n, Params p, int m", "host-mismatch@16"),
         ("char flag, float *out, short n, Params p", "host-mismatch@48"),
         ("char flag, float *out, short n, Params p, int m, int more", "host-mismatch@52"),
@@ -83,7 +84,7 @@ fn a_struct_is_compared_by_bytes() {
             ("void *out; long both; int n; double scale;", ""),
             ("char all[32];", ""),
             ("void *out; int x, y, n; double scale; p3 _tail;", ""),
-            ("void *out; int x, y, n; double scale; int more;", "host-mismatch@32"),
+            ("void *out; int x, y, n; double scale; int more;", "host-unread@32"),
             ("void *out; int y, x, n; double scale;", "host-mismatch@8"),
             ("void *out; long x; int n; double scale;", "host-mismatch@8"),
             ("void *a; int b, c; long d; double e;", "host-mismatch@16"),
@@ -172,4 +173,28 @@ fn missing_pointers_at_the_end_may_be_tritons() {
     assert!(says_triton(&["global_buffer"; 2]) && says_triton(&["global_buffer"; 3]));
     assert!(!says_triton(&["global_buffer"; 4]));
     assert!(!says_triton(&["global_buffer", "global_buffer", "by_value"]));
+}
+
+#[test]
+fn a_real_argument_may_be_called_gap() {
+    let saved = run(&["plan", "void k(float *, int, int)", "--format", "json"]).ok().stdout;
+    for (last, expected) in [("gap", ""), ("_gap", "host-mismatch@12")] {
+        let host = format!("struct Args {{ float *s; int len; int {last}; }};");
+        let checked = pipe(&["check", "-", "--host", &host, "--format", "json"], &saved);
+        assert_eq!(outcome(checked), expected);
+    }
+}
+
+#[test]
+fn a_cast_is_not_taken_for_the_type_of_a_product() {
+    let saved = run(&["plan", "void k(int n)", "--format", "json"]).ok().stdout;
+    let check = |value: &str| {
+        let host = format!(
+            "void go(long len, long stride) {{ auto n = {value}; void *params[] = {{&n}};
+                hipModuleLaunchKernel(f, 1, 1, 1, 1, 1, 1, 0, 0, params, nullptr); }}"
+        );
+        pipe(&["check", "-", "--host", &host], &saved)
+    };
+    check("(int)len").ok();
+    check("(int)len * stride").refuses(&["Write its type"]);
 }

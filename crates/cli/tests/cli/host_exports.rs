@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use kernarg_core::input::Typed;
 use kernarg_core::names::Demangled;
 use kernarg_core::signature::Lang;
-use kernarg_core::{Found, Kernel, Layout, Units, Zstd, host};
-use kernarg_render::export::source::{File, Language};
+use kernarg_core::{Kernel, Layout, Selection, host};
+use kernarg_render::export::Format;
 
 use crate::corpus;
 use crate::support::fixtures;
@@ -16,39 +17,38 @@ struct Trial {
     moves: usize,
 }
 
-struct Libzstd;
-
-impl Zstd for Libzstd {
-    fn expand(&mut self, frame: &[u8], _: usize) -> Result<Vec<u8>, String> {
-        zstd::decode_all(frame).map_err(|error| error.to_string())
-    }
-}
-
 impl Trial {
-    fn file(&mut self, bytes: &Vec<u8>) {
-        for unit in Units::new(bytes) {
-            for found in unit.open(bytes, &mut Libzstd).contents(bytes) {
-                let Found::Object(object) = found else { continue };
-                let mut kernels = object.kernels().kernels;
-                object.load_debug_info(&mut kernels);
-                kernels.retain(|kernel| self.seen.insert(kernel.layout.clone()));
-                kernels.iter_mut().for_each(|kernel| self.kernel(kernel));
+    fn file(&mut self, path: impl AsRef<std::path::Path>) {
+        let input = kernarg_native::open(path).unwrap();
+        for kernel in input
+            .objects::<Typed>(&Selection::default())
+            .flatten()
+            .flat_map(|object| object.kernels)
+        {
+            // Types from a mangled name differ for each instance of a template, which would be too many.
+            let mut layout = kernel.layout.clone();
+            layout
+                .args
+                .iter_mut()
+                .filter(|_| layout.types_derived)
+                .for_each(|arg| arg.type_name = None);
+            if self.seen.insert(layout) {
+                self.kernel(&kernel);
             }
         }
     }
 
-    fn kernel(&mut self, kernel: &mut Kernel) {
+    fn kernel(&mut self, kernel: &Kernel) {
         let name = Demangled::new(&kernel.name);
-        name.label(&mut kernel.layout);
-        for language in [Language::C, Language::Rust] {
-            let source = File::new(language).add(kernel, &name, None).text;
-            let hold = |source: &str| {
-                let held = host::hold(source, kernel, Lang::Hip);
-                held.unwrap_or_else(|error| panic!("{error} in\n{source}"))
+        for language in [Format::C, Format::Rust] {
+            let source = language.source_file().unwrap().add(kernel, &name, None).text;
+            let compare = |source: &str| {
+                let comparison = host::compare(source, kernel, Lang::Hip);
+                comparison.unwrap_or_else(|error| panic!("{error} in\n{source}"))
             };
-            assert_eq!(hold(&source).findings, [], "{source}");
+            assert_eq!(compare(&source).findings, [], "{source}");
             for moved in moves(&source) {
-                assert!(hold(&moved).first_difference.is_some(), "{moved}");
+                assert!(compare(&moved).first_difference.is_some(), "{moved}");
                 self.moves += 1;
             }
         }
@@ -81,16 +81,16 @@ fn moves(source: &str) -> Vec<String> {
 fn fixtures_pass_and_fail_when_a_member_moves() {
     let mut trial = Trial::default();
     for entry in std::fs::read_dir(fixtures()).unwrap() {
-        trial.file(&std::fs::read(entry.unwrap().path()).unwrap());
+        trial.file(entry.unwrap().path());
     }
     assert!(trial.seen.len() > 30 && trial.moves > trial.seen.len());
 }
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn every_distinct_corpus_layout_passes_and_fails_when_a_member_moves() {
     let mut trial = Trial::default();
-    if corpus::each_file(|_, path, _| trial.file(&std::fs::read(path).unwrap())) {
-        println!("{} layouts, {} moves", trial.seen.len(), trial.moves);
-        assert!(trial.moves > trial.seen.len());
-    }
+    corpus::each_file(|_, path, _| trial.file(path));
+    println!("{} layouts, {} moves", trial.seen.len(), trial.moves);
+    assert!(trial.moves > trial.seen.len());
 }

@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 
+use kernarg_core::input::{Examined, Object};
 use kernarg_core::link::{Link, Side};
-use kernarg_core::names::Demangled;
-use kernarg_core::{Found, Ruzstd, Units, launch};
-use kernarg_render::json;
+use kernarg_core::{Selection, json, launch};
 
 use crate::corpus::each_file;
 use crate::support::run;
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn every_corpus_layout_survives_a_link_within_its_budget_and_saved_json() {
     let (mut seen, mut most_args) = (HashSet::new(), 0);
-    let has_corpus = each_file(|name, path, _| {
+    each_file(|name, path, _| {
         let sides = sides(&std::fs::read(path).unwrap());
         if !sides.is_empty() {
             check_saved(name, path, &sides);
@@ -26,23 +26,14 @@ fn every_corpus_layout_survives_a_link_within_its_budget_and_saved_json() {
             }
         }
     });
-    assert!(!has_corpus || most_args >= 158, "the corpus lacks its largest kernel");
+    assert!(most_args >= 158, "the corpus lacks its largest kernel");
 }
 
-fn sides(file: &Vec<u8>) -> Vec<Side> {
-    let mut sides = Vec::new();
-    for unit in Units::new(file) {
-        for found in unit.open(file, &mut Ruzstd::default()).contents(file) {
-            let Found::Object(object) = found else { continue };
-            let mut kernels = object.kernels().kernels;
-            object.examine(&mut kernels);
-            for mut kernel in kernels {
-                Demangled::new(&kernel.name).label(&mut kernel.layout);
-                sides.push(Side::new(kernel, object.info.target.clone()));
-            }
-        }
-    }
-    sides
+fn sides(file: &[u8]) -> Vec<Side> {
+    let of_object = |Object { kernels, info, .. }: Object<Examined>| {
+        kernels.into_iter().map(move |kernel| Side::new(kernel.into(), info.target.clone()))
+    };
+    harness::read::objects(file, &Selection::default()).into_iter().flat_map(of_object).collect()
 }
 
 fn check_link(file: &str, side: Side) {

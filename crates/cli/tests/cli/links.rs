@@ -1,8 +1,8 @@
 //! `kernarg link`, links as input, and `--as`.
 
+use kernarg_core::json;
 use kernarg_core::link::Link;
 use kernarg_render::export::{self, Format};
-use kernarg_render::json;
 use serde_json::{Value, json};
 
 use crate::support::{assembly, command, finish, items, kernels, pipe, run};

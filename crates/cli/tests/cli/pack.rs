@@ -117,6 +117,6 @@ fn what_only_a_runtime_knows_is_named() {
     let slots = pack_words(fixture("every-field-v5.o"), "--grid 1 --group 1 --arg u8:1").0.ok();
     assert!(slots.stderr.contains("hostcall_buffer, heap_v1"), "{}", slots.stderr);
     let (buffer, segment) = pack_value(8, "out:4:unwritten");
-    assert!(buffer.stderr.contains("argument 0 is 0"), "{}", buffer.stderr);
-    assert_eq!(segment.unwrap(), "0".repeat(16));
+    buffer.refuses(&["ptr:ADDRESS or null"]);
+    assert_eq!(segment, None);
 }

@@ -44,9 +44,10 @@ fn assert_like_binary(text: &str, path: &str) {
 }
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn notes_of_every_bare_code_object_in_the_corpus_match_the_binary() {
     let mut checked = 0;
-    let has_corpus = each_file(|_, path, _| {
+    each_file(|_, path, _| {
         let mut head = [0; 20];
         std::fs::File::open(path).unwrap().read_exact(&mut head).unwrap();
         const EM_AMDGPU: [u8; 2] = [224, 0];
@@ -55,7 +56,55 @@ fn notes_of_every_bare_code_object_in_the_corpus_match_the_binary() {
             checked += 1;
         }
     });
-    assert!(checked > 0 || !has_corpus);
+    assert!(checked > 0);
+}
+
+/// As `gh run view --log`, GitLab, Buildkite and `docker build` print a line.
+const LOG_MARGINS: [&str; 6] = [
+    "build (gfx942)\tRun tests\t2025-01-31T12:00:00.1234567Z ",
+    "2025-01-31T12:00:00.123456Z 01O ",
+    "\x1b_bk;t=1738324800123\x07",
+    "[2025-01-31T12:00:00Z] ",
+    "#12 3.456 ",
+    "build\tImage\t2025-01-31T12:00:00.1234567Z #7 123.4 ",
+];
+
+#[test]
+fn each_kind_of_text_reads_the_same_from_a_log() {
+    let saved = run(&["show", "mixed-v5.co", "--format", "json"]).ok().stdout;
+    let assembly = std::fs::read_to_string(fixtures().join("preload-gfx942.s")).unwrap();
+    for text in [notes(&["mixed-v2.co"]), notes(&["mixed-v5.co"]), assembly, saved] {
+        for margin in LOG_MARGINS {
+            let lines = ["+ make", &text, "done"].join("\n");
+            let log: String = lines.lines().map(|line| format!("{margin}{line}\n")).collect();
+            assert_eq!(show(&log), show(&text), "{margin}");
+        }
+    }
+}
+
+#[test]
+fn a_line_that_gitlab_got_in_two_pieces_is_one_line() {
+    let split = |line: &str| {
+        let (start, end) = line.split_at(line.len().saturating_sub(1));
+        format!("2025-01-31T12:00:00.123456Z 01O {start}\n2025-01-31T12:00:00.123457Z 01O+{end}\n")
+    };
+    assert_like_binary(
+        &notes(&["mixed-v5.co"]).lines().map(split).collect::<String>(),
+        "mixed-v5.co",
+    );
+}
+
+#[test]
+fn readobj_adds_no_kernel_of_its_own() {
+    for file in ["mixed-v2.co", "mixed-v3.o", "mixed-v5.co", "two-notes.co"] {
+        for option in ["--notes", "--all"] {
+            let mut readobj = testbed::tool("llvm-readobj");
+            let output = readobj.args([option, file]).current_dir(fixtures()).output().unwrap();
+            let text = String::from_utf8(output.stdout).unwrap();
+            assert_like_binary(&text, file);
+            assert_like_binary(&text[text.rfind("Name: .note").unwrap()..], file);
+        }
+    }
 }
 
 #[test]
@@ -168,4 +217,22 @@ fn a_fragment_is_not_packed_and_its_struct_warns() {
     pipe(&[&["pack", "-"], &launch[..]].concat(), fragment).refuses(&["may leave arguments out"]);
     let exported = pipe(&["show", "-", "--format", "c"], fragment).ok();
     assert!(exported.stdout.contains("WARNING: The text may leave arguments out"));
+}
+
+#[test]
+fn an_argument_past_a_fragments_segment_is_new() {
+    let fragment = |count: u32| {
+        let arg = |place| format!("{{.offset: {}, .size: 4, .value_kind: by_value}}", 4 * place);
+        let args = Vec::from_iter((0..count).map(arg)).join(",");
+        format!(
+            "amdhsa.kernels:\n  - {{.name: k, .kernarg_segment_size: {}, .args: [{args}]}}\n",
+            4 * count
+        )
+    };
+    let folder =
+        crate::support::folder_of(&[("3", fragment(3).as_bytes()), ("4", fragment(4).as_bytes())]);
+    for (sides, change) in [("3 4", "added at 12"), ("4 3", "removed from 12")] {
+        let text = crate::support::shell(folder.path(), &format!("kernarg diff {sides}")).stdout;
+        assert!(text.starts_with("breaking") && text.contains(change), "{text}");
+    }
 }

@@ -31,6 +31,8 @@ fn pasted_text_gives_the_same_as_clean_text() {
          #endif\n} } int main() { k<<<1, 1>>>('}', 0, {}); }",
         "#[unsafe(no_mangle)] pub extern \"gpu-kernel\" fn k<'a>(a: u8, b: &'a f32, c: P) {}\n\
          #[repr(C)] struct P { x: [u16; 2], y: [u32; 0] } impl P { fn new() {} }",
+        "#[cfg_attr(test, derive(Debug))] #[repr(C)] struct P { x: u32 } fn k(a: u8, b: &f32, c: P) {}",
+        "define amdgpu_kernel void @k(i8 %a, ptr addrspace(1) align(8) %b, i32 %c) {",
         "%s = type { i16, i8 }\n+define amdgpu_kernel void @k(i1 zeroext, i8 addrspace(1)* align 64\
          , ptr addrspace(4) byref(%s) align 4 %c) #0 { ; why",
     ] {
@@ -71,12 +73,14 @@ fn a_union_alone_is_not_reordered() {
 fn what_cannot_be_known_is_refused() {
     for (text, words) in [
         ("void k(int a,\n  Foo b)", "unknown type `Foo`|typedef|2 | Foo b)|^^^"),
-        ("template <class T> __global__ void k(T *a) {}", "`k` is a template"),
-        ("void k(std::array<int, 3> a)", "`array` is a template"),
+        ("template <class T> __global__ void k(T a) {}", "`T` is a template's parameter"),
+        ("void k(std::pair<int, int> a)", "`pair` is a template"),
         ("struct S { int a[N]; }; void k(S s)", "`N` has no known value"),
         ("struct S { char a; int b; } PACKED;", "`PACKED`|#define"),
         ("#ifdef WIDE\ntypedef double T;\n#endif\nvoid k(T t)", "how the file is built"),
         ("struct S { a: u8, b: u32 }", "#[repr(C)]"),
+        ("#[repr(C)] #[cfg_attr(unix, repr(packed))] struct S { a: u8 }", "how the crate is built"),
+        ("enum E { ALL = ~0ull }; void k(E e)", "more than 63 bits"),
         ("fn k(a: &[f32])", "wide pointer"),
         ("define amdgpu_kernel void @k(%pair %a)", "unknown type `%pair`"),
         ("void k(int a", "the text ends"),

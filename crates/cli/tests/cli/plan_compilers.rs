@@ -166,6 +166,31 @@ fn host_structs_agree_with_clang_for_x86_64() {
 }
 
 #[test]
+fn odd_corners_of_c_agree_with_clang() {
+    let lengths = "~0u >> 28, -1u / 0x10000000, (0u - 1 > 0) + 1, (-1 < 0u) + 1, (-1L < 0u) + 1, \
+        ~0ull >> 60, (13 + 7) & ~7ull, (sizeof(int) - 8 > 0) + 1, -0x80000000 >> 29, 9 + (-8 >> 1), \
+        (1 ? -1 : 0u) >> 30, (0xffffffff + 2) * 3, (4294967295 + 2) >> 31";
+    let lengths = lengths.split(", ").map(|length| format!("char a[{length}];"));
+    let others = [
+        "#if __GNUC__ >= 4\nlong a;\n#else\nchar a;\n#endif",
+        "#if ~0u > 0xffffffff && -1 > 0u\nlong a;\n#else\nchar a;\n#endif",
+        "int a; // as in C:\\\nlong b;\nchar c;",
+        "int a; void f()\n__attribute__((noinline)); long b;",
+        "int a; int f() const\n__attribute__((noinline))\n{ return a; } long b;",
+        "enum { ALL = ~0u } a;",
+    ];
+    let mut program = String::new();
+    for (index, members) in lengths.chain(others.map(String::from)).enumerate() {
+        let text = format!("struct S{index} {{\n{members}\n}};\n");
+        let source = signature::parse(&text, Lang::Hip).unwrap();
+        let size = source.last_struct(Side::Host).expect(&text).unwrap().size;
+        program += &format!("{text}static_assert(sizeof(S{index}) == {size});\n");
+    }
+    let flags = ["-target", "x86_64-linux-gnu", "-w", "-fsyntax-only"];
+    assert_compiles(tool("clang").args(flags), "host.cpp", &program);
+}
+
+#[test]
 fn rust_structs_agree_with_rustc() {
     let mut types =
         vec!["u8", "i16", "f32", "u64", "u128", "bool", "char", "usize", "*mut [u8; 3]"];

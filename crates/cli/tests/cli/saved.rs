@@ -68,8 +68,19 @@ fn a_bad_document_says_what_is_wrong_with_it() {
     refuses(&json!({"schema": 7, "code_objects": {}}).to_string(), &["newer version"]);
     refuses(&json!({"schema": 1, "changes": []}).to_string(), &["code_objects", "Save it again"]);
     refuses(&document[..document.len() / 2], &["cut short"]);
-    refuses(&format!("// saved\n{document}"), &["line 1", "Save it again"]);
+    refuses(&format!("Before:\n{document}\nAfter:\n{document}"), &["several JSON documents"]);
+    refuses(&format!("It is:\n```\n{document}]}}\n```"), &["trailing characters", "Save it again"]);
     refuses(&document.replacen('\n', "\n<<<<<<< HEAD\n", 1), &["merge conflict"]);
     refuses(&document.replace("kernarg_size", "size"), &["kernarg_size", "line 3"]);
     refuses(&document.replace("\"size\":8", "\"size\":4000000000"), &["past the limit"]);
+}
+
+#[test]
+fn it_reads_with_sentences_around_it() {
+    let document = saved(&["padded.co"]);
+    let code = "```c\nvoid k(int x)\n{\n}\n```\n".repeat(100);
+    for before in ["// saved", "Here it is:\n```json", &format!("{code}Its \"schema\":\n```")] {
+        let message = format!("{before}\n{document}\n```\nThanks {{in advance}}\n");
+        assert_eq!(pipe(&["show", "-", "--format", "json"], message).ok().stdout, document);
+    }
 }

@@ -41,9 +41,10 @@ fn layout_of(kernel: &Value) -> String {
 }
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn every_distinct_corpus_layout_builds_with_its_declared_offsets() {
     let (mut seen, mut listed, mut expected) = (BTreeSet::new(), String::new(), Vec::new());
-    let has_corpus = corpus::each_file(|_, path, reported| {
+    corpus::each_file(|_, path, reported| {
         if kernels(reported).next().is_none() {
             return;
         }
@@ -68,14 +69,12 @@ fn every_distinct_corpus_layout_builds_with_its_declared_offsets() {
             }
         }
     });
-    if has_corpus {
-        let sources = LANGUAGES.map(|language| built(language, &listed));
-        assert!(asserted(&sources[0]) == expected, "C asserts other offsets than LLVM reports");
-        expected.retain(|&number| number > 0);
-        for source in sources {
-            let found = asserted(&source).into_iter().filter(|&number| number > 0);
-            assert!(found.eq(expected.iter().copied()) && !source.contains("WARNING"));
-        }
+    let sources = LANGUAGES.map(|language| built(language, &listed));
+    assert!(asserted(&sources[0]) == expected, "C asserts other offsets than LLVM reports");
+    expected.retain(|&number| number > 0);
+    for source in sources {
+        let found = asserted(&source).into_iter().filter(|&number| number > 0);
+        assert!(found.eq(expected.iter().copied()) && !source.contains("WARNING"));
     }
 }
 
@@ -126,9 +125,10 @@ fn members_have_the_type_that_name_and_size_agree_on() {
         (2, "half", "uint16_t x;"),
         (16, "float3", "float x[4];"),
         (32, "int8", "int32_t x[8];"),
-        (1, "int8", "uint8_t x[1];"),
-        (8, "int", "uint8_t x[8];"),
-        (4, "", "uint8_t x[4];"),
+        (1, "int8", "uint8_t x;"),
+        (8, "int", "uint64_t x;"),
+        (4, "", "uint32_t x;"),
+        (3, "", "uint8_t x[3];"),
     ];
     let of = |(size, name, _): (u32, &str, _)| kernel("k", size, &arg(0, size, "x", name));
     let source = built("c", &cases.map(of).concat());

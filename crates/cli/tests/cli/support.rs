@@ -138,3 +138,47 @@ pub fn bundle<'a>(entries: impl Iterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> 
     let entries: Vec<_> = entries.map(with_id).collect();
     build::bundle_of(&Vec::from_iter(entries.iter().map(|(id, image)| (&id[..], &image[..]))))
 }
+
+/// A temporary folder with these files, whose names may hold folders.
+pub fn folder_of(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    folder
+}
+
+/// Runs a line of bash in `folder`, where `kernarg` is the command under test.
+pub fn shell(folder: impl AsRef<Path>, line: &str) -> Run {
+    let mut bash = Command::new("bash");
+    bash.args([
+        "-c",
+        &format!("kernarg() {{ \"$0\" \"$@\"; }}; {line}"),
+        env!("CARGO_BIN_EXE_kernarg"),
+    ]);
+    finish(
+        bash.current_dir(folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped()),
+        &[],
+    )
+}
+
+/// The exit code of a command whose output nobody reads.
+pub fn code_past_closed_pipe(command: &mut Command) -> i32 {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    finish(command.stdout(writer), &[]).code
+}
+
+/// The code of each finding in `check --format json`.
+pub fn codes(checked: &Run) -> Vec<String> {
+    let document: Value = serde_json::from_str(&checked.stdout).expect(&checked.stderr);
+    items(&document, "findings")
+        .iter()
+        .map(|found| found["code"].as_str().unwrap().into())
+        .collect()
+}

@@ -2,10 +2,12 @@
 
 use alloc::{format, string::String};
 
-use crate::Cause;
+use crate::model::Cause;
 
+/// Why a launch does not suit a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum Error {
     #[error("a grid and a workgroup have 1 to 3 dimensions, not {0}")]
     Dimensions(usize),
@@ -41,6 +43,17 @@ pub enum Error {
     PositionalTooNew,
     #[error("a positional hostcall pointer goes at offset {offset}, where {kind} is listed")]
     PositionalTaken { offset: u32, kind: String },
+    #[error(
+        "the kernel uses grid sync, which hangs or faults in any but a cooperative launch, and \
+         this launcher makes none. Launch it with hipLaunchCooperativeKernel"
+    )]
+    GridSync,
+    #[error(
+        "the kernel declares clusters of {} workgroups, and this launcher dispatches none. Launch \
+         it with HIP, or build it without cluster dimensions",
+        with_commas(.0)
+    )]
+    Clusters([u32; 3]),
     #[error("the text may leave arguments out, so the whole segment is not known")]
     Fragment,
     #[error("the kernel is {0}")]

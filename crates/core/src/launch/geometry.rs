@@ -3,12 +3,13 @@
 use core::array;
 
 use super::Error;
-use crate::Demands;
+use crate::model::Demands;
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
 /// A grid that is not empty, in workgroups that a packet can describe. Unused axes are 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Geometry {
     grid: [u32; 3],
     group: [u16; 3],
@@ -44,14 +45,17 @@ impl Geometry {
         Ok(geometry)
     }
 
+    /// In work-items, with 1 for an unused axis.
     pub fn grid(&self) -> [u32; 3] {
         self.grid
     }
 
+    /// The workgroup, with 1 for an unused axis.
     pub fn group(&self) -> [u16; 3] {
         self.group
     }
 
+    /// From 1 to 3.
     pub fn dimensions(&self) -> u16 {
         self.dimensions
     }

@@ -1,8 +1,8 @@
 //! The value that each implicit field gets.
 
 use super::{Hostcall, Launch};
-use crate::abi::Hidden;
-use crate::{Arg, Layout};
+use crate::model::abi::Hidden;
+use crate::model::{Arg, Layout};
 
 /// What a runtime supplies: the values that no launch decides. A slot that is not served is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,13 +10,19 @@ use crate::{Arg, Layout};
 pub struct Services {
     /// The address of the `hsa_queue_t`.
     pub queue: u64,
+    /// The high half of the scratch aperture's address.
     pub private_base: u32,
+    /// The high half of the LDS aperture's address.
     pub shared_base: u32,
+    /// The hostcall buffer.
     pub hostcall: u64,
+    /// The printf buffer.
     pub printf: u64,
+    /// The heap of device `malloc`.
     pub heap: u64,
 }
 
+/// What a launch writes to `field`.
 pub fn implicit_value(field: Hidden, launch: &Launch, services: &Services) -> u64 {
     use Hidden::*;
     let geometry = &launch.geometry;

@@ -16,18 +16,25 @@
 //! # Ok::<(), kernarg_core::launch::Error>(())
 //! ```
 
+pub mod confirm;
 mod error;
 mod geometry;
-mod hostcall;
+mod grid_sync;
+pub mod hostcall;
+mod hostcall_slot;
+mod image;
 mod implicit;
+pub(crate) mod openmp;
 mod packet;
+pub mod printf;
 mod segment;
 
 use alloc::vec::Vec;
 
 pub use error::Error;
 pub use geometry::Geometry;
-pub use hostcall::Hostcall;
+pub use hostcall_slot::Hostcall;
+pub use image::Image;
 pub use implicit::{Services, implicit_value, implicit_values, needed_services, supplied_fields};
 pub use packet::{PACKET_SIZE, packet};
 pub use segment::{Packed, check_fields, pack};
@@ -48,6 +55,7 @@ pub enum Value {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Launch {
+    /// The grid and the workgroup.
     pub geometry: Geometry,
     /// One for each explicit argument, in order.
     pub values: Vec<Value>,
@@ -57,6 +65,7 @@ pub struct Launch {
     pub stack_size: u32,
     /// OpenCL's global offset.
     pub global_offset: [u64; 3],
+    /// Where the hostcall pointer goes.
     pub hostcall: Hostcall,
 }
 
@@ -64,6 +73,7 @@ impl Launch {
     /// What AMD's OpenCL runtime and LLVM's OpenMP runtime give. HIP gives 1 KiB.
     pub const DEFAULT_STACK_SIZE: u32 = 16 << 10;
 
+    /// With no dynamic LDS, and the default stack and hostcall slot.
     pub fn new(geometry: Geometry, values: Vec<Value>) -> Self {
         let stack_size = Self::DEFAULT_STACK_SIZE;
         Self {

@@ -2,6 +2,7 @@
 
 use super::{Geometry, Packed};
 
+/// The bytes in an AQL packet.
 pub const PACKET_SIZE: usize = 64;
 
 const KERNEL_DISPATCH: u16 = 2;

@@ -3,13 +3,14 @@
 use alloc::{vec, vec::Vec};
 
 use super::{Error, Launch, Services, Value, implicit_values};
-use crate::abi::ValueKind;
-use crate::{Arg, Kernel, Layout};
+use crate::model::abi::ValueKind;
+use crate::model::{Arg, Kernel, Layout};
 
 /// A segment's bytes, and the memory sizes that go with them in the packet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Packed {
+    /// The whole segment.
     pub bytes: Vec<u8>,
     /// Bytes of LDS for each workgroup.
     pub group_segment_size: u32,
@@ -54,7 +55,7 @@ pub fn pack(kernel: &Kernel, launch: &Launch, services: &Services) -> Result<Pac
 /// Refuses a layout in which some field has no bytes of its own inside the segment.
 pub fn check_fields(layout: &Layout) -> Result<(), Error> {
     layout.check_limits().map_err(Error::PastLimit)?;
-    if layout.listed != crate::Listed::All {
+    if layout.completeness != crate::model::Completeness::All {
         return Err(Error::Fragment);
     }
     let end = layout.size();

@@ -27,8 +27,8 @@ fn foreign_code_is_named() {
                 paths: vec!["demo_@GFXARCH@.kpack".into()],
             },
         ),
-        (b"!<thin>\n".into(), Foreign::ThinArchive),
-        (b"\x1f\x8b\x08".into(), Foreign::Package("gzip".into())),
+        (b"!<thin>\n".into(), Foreign::ThinArchive { members: Some(Vec::new()) }),
+        (b"BZh91AY&SY".into(), Foreign::Package("bzip2".into())),
         (
             fixture_text("mixed-v5.s").split(".amdgpu_metadata").next().unwrap().into(),
             Foreign::BareAssembly,
@@ -36,12 +36,8 @@ fn foreign_code_is_named() {
     ];
     for (index, (bytes, foreign)) in cases.into_iter().enumerate() {
         let file = read(&bytes);
-        assert!(file.objects.is_empty(), "case {index}: {file:?}");
-        assert_eq!(
-            file.verdict,
-            Err(format!("no AMDGPU code object to read: {foreign}")),
-            "case {index}"
-        );
+        assert!(file.listed().is_empty(), "case {index}: {file:?}");
+        assert!(file.verdict.unwrap_err().ends_with(&foreign.to_string()), "case {index}");
     }
 }
 

@@ -79,6 +79,29 @@ fn offload_binaries() {
     assert_eq!(kernels(&fixture("offload.bin")), expected);
 }
 
+/// Version 2 counts its entries where version 1 gave the size of its one.
+#[test]
+fn an_offload_binary_of_version_2_has_several_entries() {
+    use harness::build::fields;
+    let images = [fixture("mixed-v5.o"), fixture("preload-gfx942.o")];
+    let [first, second] = images.each_ref().map(|image| image.len() as u64);
+    let entry = |flags, offset, size| {
+        fields(&[(1, 2), (1, 2), (flags, 4), (0, 8), (0, 8), (offset, 8), (size, 8)])
+    };
+    const START: u64 = 32 + 3 * 40;
+    const ONLY_METADATA: u64 = 1;
+    let binary = [
+        fields(&[(0xad10ff10, 4), (2, 4), (START + first + second, 8), (32, 8), (3, 8)]),
+        entry(0, START, first),
+        entry(ONLY_METADATA, START + first, 0),
+        entry(0, START + first, second),
+        images.concat(),
+    ]
+    .concat();
+    assert_eq!(kernels(&binary), images.map(|image| kernels(&image)).concat());
+    assert!(read(&binary).problems().is_empty());
+}
+
 #[test]
 fn bare_objects_inside_data() {
     assert_eq!(read(&fixture("embedded.o")).listed(), ["gfx900 mixed", "gfx942 k"]);
@@ -107,4 +130,16 @@ fn other_devices_beside_a_code_object_are_named_and_passed_over() {
     let file = read(&bytes);
     assert_eq!(file.listed(), ["gfx942 k"]);
     assert!(matches!(&file.verdict.unwrap()[..], [note] if note.contains("SPIR-V")));
+}
+
+#[test]
+fn an_archive_that_starts_with_saved_json_is_still_an_archive() {
+    let json = format!("{{\"schema\":1,\"code_objects\":[]}}{:1024}", "");
+    let mut archive = b"!<arch>\n".to_vec();
+    for (name, bytes) in [("saved.json/", json.into_bytes()), ("host.o/", fixture("host.o"))] {
+        archive.extend(format!("{name:16}{:<24}{:<8}{:<10}`\n", 0, 644, bytes.len()).bytes());
+        archive.extend(bytes);
+        archive.resize(archive.len().next_multiple_of(2), b'\n');
+    }
+    assert_holds(&archive, &FIRST, "after JSON");
 }

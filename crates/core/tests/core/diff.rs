@@ -142,9 +142,16 @@ fn paired(pair: fn(&[Item], &[Item]) -> Pairs, old: &[&str], new: &[&str]) -> St
         });
         parts.collect::<Vec<_>>()
     });
+    let terms = kernarg_core::diff::Terms::default();
     let [old, new] = parts.each_ref().map(|parts| {
         let items = parts.iter().map(|(target, name, demangled, layout)| {
-            Item::new(Some(*target).filter(|&target| target != "?"), name, demangled, layout)
+            Item::new(
+                Some(*target).filter(|&target| target != "?"),
+                name,
+                demangled,
+                layout,
+                &terms,
+            )
         });
         items.collect::<Vec<_>>()
     });

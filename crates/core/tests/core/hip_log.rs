@@ -132,7 +132,7 @@ fn a_fault_that_names_its_kernel_picks_the_launch() {
 
 #[test]
 fn a_long_log_keeps_the_wanted_launch_and_the_last_of_each_kernel() {
-    let mut reader = hip_log::Reader::new(Some(5));
+    let mut reader = hip_log::LogParser::new(Some(5));
     for line in 1..=20_000 {
         reader.line(line, if line < 3 { "ShaderName : rare" } else { "ShaderName : k" }).unwrap();
     }

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use kernarg_core::abi::{Hidden, ValueKind};
-use kernarg_core::hostcall::{Buffer, Host, Server, Violation};
+use kernarg_core::launch::hostcall::{Buffer, Host, Server, Violation};
+use kernarg_core::launch::printf::{self, Printed, Stream};
 use kernarg_core::launch::{self, Geometry, Hostcall, Launch, Services, Value};
-use kernarg_core::printf::{self, Printed, Stream};
 use kernarg_core::{Arg, Kernel};
 
 /// Not a power of two, so that the mask lets through indices that are out of range.

@@ -105,7 +105,9 @@ fn a_link_opens_however_it_was_passed_on() {
         format!("https://mail.example/?url={}&data=05", encoded.replace('%', "%25")),
         encoded,
     ];
-    for wrap in ["\n", "\r\n", " ", "\n    ", "\n> > ", "=\r\n", "\\\n", "%0A", "%20", "\u{200b}"] {
+    let wraps = ["\n", "\r\n", " ", "\n    ", "\n> > ", "=\r\n", "\\\n", "%0A", "%20", "\u{200b}"];
+    let in_comments = ["\n  // ", "\n//", "\n/// ", "\r\n# ", "\n * ", "\n; ", " */\n/* "];
+    for wrap in wraps.into_iter().chain(in_comments) {
         texts.extend((1..url.len()).map(|at| format!("{}{wrap}{}", &url[..at], &url[at..])));
     }
     for text in texts {
@@ -157,7 +159,7 @@ fn a_newer_link_and_two_links_are_refused_as_such() {
     assert_eq!(Link::parse(&format!("{url} {}", seal(KERNEL))), Err(Error::Several));
 }
 
-/// The envelope, written from `docs/links.md`.
+/// The envelope, written from `docs/formats.md`.
 fn seal(sections: &[u8]) -> String {
     let stream = miniz_oxide::deflate::compress_to_vec(sections, 6);
     let checksum = crc32fast::hash(&stream).to_le_bytes().to_vec();
@@ -180,7 +182,7 @@ const KERNEL: &[u8] = b"\x01\x08\x11\x09\x06\x00\x00\xfek\xff";
 
 #[test]
 fn a_device_report_has_one_verdict_for_each_argument() {
-    use kernarg_core::confirm::{Report, Verdict};
+    use kernarg_core::launch::confirm::{Report, Verdict};
     let with_report = |verdicts: &[u8]| {
         let report = [b"GPU\xffHSA\xff\x00", verdicts].concat();
         let arguments = b"\x02\x02\x08\x0b";
@@ -192,6 +194,22 @@ fn a_device_report_has_one_verdict_for_each_argument() {
     assert_eq!(Link::parse(&link.fragment().unwrap()).unwrap(), link);
     for verdicts in [&[1][..], &[1, 1, 1], &[1, 3]] {
         assert!(matches!(with_report(verdicts), Err(Error::Malformed(_))), "{verdicts:?}");
+    }
+}
+
+#[test]
+fn a_device_report_may_say_how_the_loads_came_out() {
+    use kernarg_core::launch::confirm::Status;
+    let parse = |report: &[u8], loads: &[u8]| Link::parse(&seal(&[KERNEL, report, loads].concat()));
+    let [failed, confirmed] = [b"\x0a\x05G\xffH\xff\x00", b"\x0a\x05G\xffH\xff\x01"];
+    assert_eq!(parse(confirmed, &[]).unwrap().first.report.unwrap().loads, None);
+    for (number, status) in [(0, Status::Skipped), (1, Status::Passed), (2, Status::Failed)] {
+        let link = parse(failed, &[21, 1, number]).unwrap();
+        assert_eq!(link.first.report().unwrap().loads, Some(status));
+        assert_eq!(Link::parse(&link.fragment().unwrap()).unwrap(), link);
+    }
+    for (report, number) in [(&failed[..], 3), (confirmed, 2), (&[], 1)] {
+        assert!(matches!(parse(report, &[21, 1, number]), Err(Error::Malformed(_))), "{number}");
     }
 }
 

@@ -109,7 +109,7 @@ fn a_name_past_a_limit_stays_mangled() {
         .map(|id| format!("S_IS{id}_S{id}_E"))
         .collect();
     for mangled in [deep, format!("_Z1k1PIiiE{doubling}")] {
-        assert!(Demangled::new(&mangled) == Demangled { name: mangled, params: None });
+        assert!(Demangled::new(&mangled) == Demangled::of_parts(mangled, None));
     }
 }
 

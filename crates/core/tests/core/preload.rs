@@ -1,6 +1,7 @@
 //! Which SGPRs receive which dwords.
 
-use kernarg_core::{Found, Preload, Ruzstd, Units};
+use kernarg_core::input::Launchable;
+use kernarg_core::{Preload, Selection};
 
 use crate::support::{fixture, fixture_text, kernels, layout};
 
@@ -58,10 +59,9 @@ fn a_descriptor_states_its_own_size() {
         ("mixed-v6.s", 336),
     ];
     for (name, size) in sizes {
-        let bytes = fixture(name);
-        let opened = Units::new(&bytes).next().unwrap().open(&bytes, &mut Ruzstd::default());
-        let Some(Found::Object(object)) = opened.contents(&bytes).next() else { panic!("{name}") };
-        let descriptor = object.descriptors(&object.kernels().kernels).remove(0);
+        let mut objects =
+            harness::read::objects::<Launchable>(&fixture(name), &Selection::default());
+        let descriptor = objects[0].kernels.remove(0).descriptor;
         assert_eq!(descriptor.map(|descriptor| descriptor.kernarg_size), Some(size), "{name}");
     }
 }

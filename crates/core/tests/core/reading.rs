@@ -18,10 +18,10 @@ impl Source for Counting {
         self.bytes.size()
     }
 
-    fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, String> {
+    fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, Cause> {
         self.read.set(self.read.get() + len);
         if offset >= self.fails_from {
-            Err("the disk is gone".into())
+            Err(Cause::Io("the disk is gone".into()))
         } else {
             self.bytes.read(offset, len)
         }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 pub use harness::build::bundle_of as bundle;
-use kernarg_core::{Found, Kernel, Layout, ObjectInfo, Problem, Ruzstd, Source, Tally, Units};
+use kernarg_core::input::WithPreload;
+use kernarg_core::{Input, Kernel, Layout, ObjectInfo, Problem, Selection, Source};
 
 fn repository_file(path: &str) -> Vec<u8> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path);
@@ -36,27 +37,31 @@ pub struct File {
 }
 
 pub fn read(source: &dyn Source) -> File {
-    let (mut objects, mut tally) = (Vec::new(), Tally::default());
-    let mut zstd = Ruzstd::default();
-    for unit in Units::new(source) {
-        for found in unit.open(source, &mut zstd).contents(source) {
-            match found {
-                Found::Object(object) => {
-                    let mut listing = object.kernels();
-                    object.load_preload(&mut listing.kernels);
-                    object.load_openmp(&mut listing.kernels);
-                    tally.object(!listing.kernels.is_empty(), listing.problem.as_ref());
-                    objects.push(Object {
-                        info: object.info,
-                        kernels: listing.kernels,
-                        problem: listing.problem,
-                    });
-                }
-                Found::Foreign(other) => tally.foreign(other),
+    let input = match Input::open(source) {
+        Ok(input) => input,
+        Err(error) => return File { objects: Vec::new(), verdict: Err(error.to_string()) },
+    };
+    let mut objects = Vec::new();
+    let mut all = input.objects::<WithPreload>(&Selection::default());
+    for read in &mut all {
+        match read {
+            Ok(it) => objects.push(Object {
+                info: it.info,
+                kernels: it.kernels.into_iter().map(Kernel::from).collect(),
+                problem: it.problem,
+            }),
+            Err(error) => {
+                let verdict = Err(error.to_string());
+                objects.extend(error.problems.into_iter().map(|it| Object {
+                    info: it.info,
+                    kernels: Vec::new(),
+                    problem: Some(it.problem),
+                }));
+                return File { objects, verdict };
             }
         }
     }
-    File { objects, verdict: tally.verdict(source.size()) }
+    File { objects, verdict: Ok(all.coverage().notes()) }
 }
 
 impl File {

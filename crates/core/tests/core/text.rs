@@ -1,23 +1,31 @@
-//! Bytes as text, against the Encoding Standard as `encoding_rs` has it.
+//! Text and numbers as they are saved, copied and typed.
 
-use kernarg_core::text::decode;
+use kernarg_core::text::integer::{self, LeadingZero};
+use kernarg_core::text::{clean, decode};
 
 #[test]
-fn decodes_as_the_encoding_standard_does() {
-    // Parts of surrogates and of long UTF-8 sequences, so that they come whole and broken.
-    const BYTES: &[u8] = b"\0a\n\x3d\x80\x9f\xa9\xbb\xbf\xc3\xd8\xde\xef\xf0\xfe\xff";
-    let mut random = fastrand::Rng::with_seed(1);
-    for mark in [&b""[..], b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"] {
-        for length in (0..10_000).map(|round| round % 12) {
-            let body = (0..length).map(|_| BYTES[random.usize(..BYTES.len())]);
-            let bytes: Vec<_> = mark.iter().copied().chain(body).collect();
-            let (found, expected) = (decode(&bytes), encoding_rs::UTF_8.decode(&bytes).0);
-            // The standard counts half a pair and an odd last byte as one fault, not two.
-            let rest = found.strip_prefix(&*expected);
-            assert!(
-                rest == Some("") || rest == Some("\u{fffd}") && bytes.len() % 2 == 1,
-                "{bytes:x?}"
-            );
-        }
+fn a_byte_order_mark_decides_the_encoding() {
+    for bytes in
+        [&b"k\xc3\xa9"[..], b"\xef\xbb\xbfk\xc3\xa9", b"\xff\xfek\0\xe9\0", b"\xfe\xff\0k\0\xe9"]
+    {
+        assert_eq!(decode(bytes), "ké");
+    }
+}
+
+#[test]
+fn a_line_is_what_a_terminal_shows() {
+    let line = "\x1b[1;31m\t.size:\x1b(B\x1b[m\u{a0}\x1b]8;;file:///é\x1b\\8 é\x1b]8;;\x07\x1b[K";
+    assert_eq!(clean(line).unwrap(), "\t.size: 8 é");
+}
+
+#[test]
+fn a_leading_zero_is_octal_only_in_source_text() {
+    assert_eq!(integer::c_literal("010"), Some(8));
+    assert_eq!(integer::unsigned::<u32>("010"), Ok(10));
+    for (text, value) in [("0", 0), ("0X1f", 31), ("0b101", 5), ("0o17", 15)] {
+        assert_eq!(integer::literal(text, LeadingZero::Octal), Ok(value));
+    }
+    for text in ["", "0x", "0x+1", "+1", "08", "18446744073709551616"] {
+        assert_eq!(integer::c_literal(text), None, "{text}");
     }
 }

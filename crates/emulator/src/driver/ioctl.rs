@@ -5,11 +5,9 @@ use std::time::Duration;
 use std::{io, slice};
 
 use super::kfd::{self, request};
+use super::settings::SETTINGS;
 use super::{Driver, GPU_ID, errno, now};
 use crate::gpu::{LDS_APERTURE, SCRATCH_APERTURE};
-
-/// From 1.13, ROCr would expect queue errors through the debugger's interface.
-const VERSION: [u32; 2] = [1, 11];
 
 impl Driver {
     /// # Safety
@@ -24,7 +22,7 @@ impl Driver {
         }
         let first_word = || *(argument!() as &mut u32);
         match number {
-            request::GET_VERSION => *argument!() = VERSION,
+            request::GET_VERSION => *argument!() = SETTINGS.interface,
             request::GET_CLOCK_COUNTERS => *argument!() = clock_counters(),
             request::GET_PROCESS_APERTURES_NEW => describe_apertures(argument!()),
             request::SET_XNACK_MODE => keep_xnack_off(argument!())?,

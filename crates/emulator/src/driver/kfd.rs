@@ -159,6 +159,7 @@ pub mod queue {
 
     /// What the packet processor asks of the runtime through the inactive signal.
     pub const NEED_SCRATCH: u64 = 1;
+    pub const NEED_WAVE32_SCRATCH: u64 = 1024;
     pub const RECLAIM_SCRATCH: u64 = 512;
 }
 
@@ -211,4 +212,5 @@ pub mod packet {
 pub mod descriptor {
     pub const KERNARG_SIZE: u64 = 8;
     pub const ENTRY: u64 = 16;
+    pub const PROPERTIES: u64 = 56;
 }

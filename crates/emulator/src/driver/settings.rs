@@ -14,6 +14,8 @@ pub struct Settings {
     pub model: &'static Model,
     /// The error that opening `/dev/kfd` gives.
     pub open_error: Option<i32>,
+    /// The version of the driver's interface.
+    pub interface: [u32; 2],
     pub pcie_atomics: bool,
     pub capture: Option<PathBuf>,
     pub queue_error: Option<QueueError>,
@@ -23,7 +25,6 @@ pub struct Settings {
 /// How a chip presents itself.
 pub struct Model {
     pub chip: Chip,
-    pub target: &'static str,
     pub product: &'static std::ffi::CStr,
     pub target_version: u32,
     pub pci_device: u32,
@@ -33,10 +34,9 @@ pub struct Model {
     pub large_bar: bool,
 }
 
-static MODELS: [Model; 2] = [
+static MODELS: [Model; 6] = [
     Model {
         chip: Chip::Gfx900,
-        target: "gfx900",
         product: c"Emulated gfx900",
         target_version: 90000,
         pci_device: 0x687f,
@@ -45,8 +45,16 @@ static MODELS: [Model; 2] = [
         large_bar: false,
     },
     Model {
+        chip: Chip::Gfx90a,
+        product: c"Emulated gfx90a",
+        target_version: 90010,
+        pci_device: 0x740f,
+        waves_per_simd: 8,
+        sramecc: true,
+        large_bar: true,
+    },
+    Model {
         chip: Chip::Gfx942,
-        target: "gfx942",
         product: c"Emulated gfx942",
         target_version: 90402,
         pci_device: 0x74a1,
@@ -54,9 +62,39 @@ static MODELS: [Model; 2] = [
         sramecc: true,
         large_bar: true,
     },
+    Model {
+        chip: Chip::Gfx1030,
+        product: c"Emulated gfx1030",
+        target_version: 100300,
+        pci_device: 0x73bf,
+        waves_per_simd: 16,
+        sramecc: false,
+        large_bar: false,
+    },
+    Model {
+        chip: Chip::Gfx1100,
+        product: c"Emulated gfx1100",
+        target_version: 110000,
+        pci_device: 0x744c,
+        waves_per_simd: 16,
+        sramecc: false,
+        large_bar: true,
+    },
+    Model {
+        chip: Chip::Gfx1201,
+        product: c"Emulated gfx1201",
+        target_version: 120001,
+        pci_device: 0x7550,
+        waves_per_simd: 16,
+        sramecc: false,
+        large_bar: true,
+    },
 ];
 
 const DRIVER_STATES: [(&str, i32); 2] = [("missing", libc::ENOENT), ("denied", libc::EACCES)];
+/// From 1.13, ROCr takes queue errors through the debugger's interface if the chip's firmware has
+/// it, and no emulated chip's does. From 1.14 it counts on each setting of an event to wake it.
+const INTERFACES: [(&str, [u32; 2]); 2] = [("1.11", [1, 11]), ("1.14", [1, 14])];
 const ON_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
 const QUEUE_ERRORS: [(&str, QueueError); 8] = [
     ("dimensions", QueueError::Dimensions),
@@ -71,10 +109,11 @@ const QUEUE_ERRORS: [(&str, QueueError); 8] = [
 
 impl Settings {
     fn from_environment() -> Self {
-        let models = MODELS.each_ref().map(|model| (model.target, model));
+        let models = MODELS.each_ref().map(|model| (model.chip.processor(), model));
         Self {
             model: choice("KERNARG_EMULATE", &models).unwrap_or(&MODELS[0]),
             open_error: choice("KERNARG_EMULATE_DRIVER", &DRIVER_STATES),
+            interface: choice("KERNARG_EMULATE_INTERFACE", &INTERFACES).unwrap_or(INTERFACES[0].1),
             pcie_atomics: choice("KERNARG_EMULATE_ATOMICS", &ON_OFF).unwrap_or(true),
             capture: text("KERNARG_EMULATE_CAPTURE").map(PathBuf::from),
             queue_error: choice("KERNARG_EMULATE_QUEUE_ERROR", &QUEUE_ERRORS),

@@ -10,7 +10,6 @@ pub const NODES: [u8; 2] = *b"01";
 pub const RENDER_MINOR: u32 = 128;
 
 const COMPUTE_UNITS: u32 = 2;
-const SIMDS_PER_UNIT: u32 = 4;
 const FIRST_SIMD_ID: u32 = 0x8000_1000;
 const AMD: u32 = 0x1002;
 
@@ -74,20 +73,21 @@ fn cpu() -> String {
 
 fn gpu() -> String {
     let model = SETTINGS.model;
+    let (lanes, simds_per_unit) = if model.chip.has_wave32() { (32, 2) } else { (64, 4) };
     properties! {
         cpu_cores_count: 0,
-        simd_count: COMPUTE_UNITS * SIMDS_PER_UNIT,
+        simd_count: COMPUTE_UNITS * simds_per_unit,
         mem_banks_count: 1,
         caches_count: 2,
         io_links_count: 1,
         simd_id_base: FIRST_SIMD_ID,
         max_waves_per_simd: model.waves_per_simd,
         lds_size_in_kb: LDS_SIZE >> 10,
-        wave_front_size: 64,
+        wave_front_size: lanes,
         array_count: 1,
         simd_arrays_per_engine: 1,
         cu_per_simd_array: COMPUTE_UNITS,
-        simd_per_cu: SIMDS_PER_UNIT,
+        simd_per_cu: simds_per_unit,
         max_slots_scratch_cu: 32,
         gfx_target_version: model.target_version,
         vendor_id: AMD,

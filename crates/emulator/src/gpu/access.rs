@@ -4,7 +4,7 @@ use super::bus::{Bus, little_endian};
 use super::float_ops::{max, min};
 use super::integer_ops::extract;
 use super::table::Kind;
-use super::wave::{LANES, Wave};
+use super::wave::Wave;
 use super::{Fault, LDS_APERTURE, SCRATCH_APERTURE};
 
 /// The memory outside a wave.
@@ -18,6 +18,8 @@ pub enum Place {
     Global(u64),
     Lds(u32),
     Private(u32),
+    /// Outside a buffer's range: it reads as zeros, and drops what is written.
+    Nowhere,
 }
 
 impl Place {
@@ -45,6 +47,19 @@ pub enum Access {
     /// From the high half of a register.
     StoreHigh(usize),
     Atomic(usize, Update),
+}
+
+impl Access {
+    pub fn size(self) -> usize {
+        match self {
+            Self::Load(size)
+            | Self::LoadSigned(size)
+            | Self::LoadHalf { size, .. }
+            | Self::Store(size)
+            | Self::StoreHigh(size)
+            | Self::Atomic(size, _) => size,
+        }
+    }
 }
 
 pub const fn load_half(size: usize, is_signed: bool, is_high: bool) -> Access {
@@ -115,10 +130,11 @@ pub struct Registers {
 enum Target<'a, 'host> {
     Bus(&'a mut Bus<'host>, u64),
     Chip(&'a mut [u8]),
+    Nowhere,
 }
 
 impl<'host> Memory<'_, 'host> {
-    /// Hardware ignores an access past the end of LDS or private memory. A fault is more use.
+    /// Hardware ignores an access past the end of LDS or private memory. A fault shows the bug.
     fn target<'a>(
         &'a mut self,
         wave: &'a mut Wave,
@@ -128,9 +144,10 @@ impl<'host> Memory<'_, 'host> {
     ) -> Result<Target<'a, 'host>, Fault> {
         let (segment, aperture, offset) = match place {
             Place::Global(address) => return Ok(Target::Bus(self.bus, address)),
+            Place::Nowhere => return Ok(Target::Nowhere),
             Place::Lds(offset) => (&mut *self.lds, LDS_APERTURE, offset),
             Place::Private(offset) => {
-                let each = wave.private.len() / LANES;
+                let each = wave.private.len() / wave.lanes;
                 (&mut wave.private[lane * each..][..each], SCRATCH_APERTURE, offset)
             }
         };
@@ -197,6 +214,7 @@ impl Target<'_, '_> {
         match self {
             Self::Bus(bus, address) => return bus.read(address, bytes),
             Self::Chip(source) => bytes.copy_from_slice(source),
+            Self::Nowhere => bytes.fill(0),
         }
         Ok(())
     }
@@ -211,6 +229,7 @@ impl Target<'_, '_> {
         match self {
             Self::Bus(bus, address) => return bus.write(address, bytes),
             Self::Chip(destination) => destination.copy_from_slice(bytes),
+            Self::Nowhere => {}
         }
         Ok(())
     }
@@ -223,6 +242,7 @@ impl Target<'_, '_> {
                 bytes.copy_from_slice(&change(old).to_le_bytes()[..size]);
                 Ok(old)
             }
+            Self::Nowhere => Ok(0),
         }
     }
 }

@@ -61,8 +61,8 @@ impl<'a> Bus<'a> {
             // SAFETY: `locate` found `unit` aligned bytes, which `Host` promises are valid.
             unsafe {
                 match unit {
-                    8 => part.copy_from_slice(&word(at).load(Acquire).to_le_bytes()),
-                    4 => part.copy_from_slice(&half_word(at).load(Acquire).to_le_bytes()),
+                    8 => part.copy_from_slice(&qword(at).load(Acquire).to_le_bytes()),
+                    4 => part.copy_from_slice(&dword(at).load(Acquire).to_le_bytes()),
                     _ => part[0] = AtomicU8::from_ptr(at).load(Acquire),
                 }
             }
@@ -88,8 +88,8 @@ impl<'a> Bus<'a> {
             // SAFETY: as in `read`, and the mapping is writable.
             unsafe {
                 match unit {
-                    8 => word(at).store(value, Release),
-                    4 => half_word(at).store(value as u32, Release),
+                    8 => qword(at).store(value, Release),
+                    4 => dword(at).store(value as u32, Release),
                     _ => AtomicU8::from_ptr(at).store(value as u8, Release),
                 }
             }
@@ -108,8 +108,8 @@ impl<'a> Bus<'a> {
         // SAFETY: as in `write`.
         Ok(unsafe {
             match size {
-                8 => word(at).update(SeqCst, SeqCst, change),
-                _ => half_word(at).update(SeqCst, SeqCst, |old| change(old.into()) as u32).into(),
+                8 => qword(at).update(SeqCst, SeqCst, change),
+                _ => dword(at).update(SeqCst, SeqCst, |old| change(old.into()) as u32).into(),
             }
         })
     }
@@ -118,14 +118,14 @@ impl<'a> Bus<'a> {
 /// # Safety
 ///
 /// `at` must be aligned, and valid while the result is used.
-unsafe fn word<'a>(at: *mut u8) -> &'a AtomicU64 {
+unsafe fn qword<'a>(at: *mut u8) -> &'a AtomicU64 {
     unsafe { AtomicU64::from_ptr(at.cast()) }
 }
 
 /// # Safety
 ///
-/// As for [`word`].
-unsafe fn half_word<'a>(at: *mut u8) -> &'a AtomicU32 {
+/// As for [`qword`].
+unsafe fn dword<'a>(at: *mut u8) -> &'a AtomicU32 {
     unsafe { AtomicU32::from_ptr(at.cast()) }
 }
 

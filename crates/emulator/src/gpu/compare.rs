@@ -1,4 +1,5 @@
-//! Vector comparisons. Their opcodes are regular, so they are computed rather than listed.
+//! Comparisons of vectors and of scalar floats. Their names are regular, so they are parsed
+//! rather than listed.
 
 use std::cmp::Ordering;
 
@@ -6,9 +7,10 @@ use super::Fault;
 use super::integer_ops::extract;
 use super::operands::Operands;
 use super::table::{Kind, bit, bits};
-use super::vector::{read, read_with_denormals};
+use super::vector::{SOURCE, flush_denormals, read, read_with_denormals};
 use super::wave::{EXEC, Wave, lanes_of};
 
+// A test's position is its set of outcomes.
 const INTEGER_TESTS: [&str; 8] = ["f", "lt", "eq", "le", "gt", "ne", "ge", "t"];
 const FLOAT_TESTS: [&str; 16] = [
     "f", "lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt",
@@ -24,30 +26,41 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn decode(code: u32) -> Option<Self> {
-        let width = |first: u32| 16 << ((code - first) / 0x20);
-        let (kind, outcomes) = match code {
-            0x10..0x16 => {
-                let kind = Kind::Float([32, 64, 16][bits(code, 1, 2) as usize]);
-                return Some(Self { kind, outcomes: None, writes_exec: bit(code, 0) });
-            }
-            0x20..0x80 => (Kind::Float(width(0x20)), bits(code, 0, 4)),
-            0xa0..0x100 if bit(code, 3) => (Kind::Unsigned(width(0xa0)), bits(code, 0, 3)),
-            0xa0..0x100 => (Kind::Signed(width(0xa0)), bits(code, 0, 3)),
+    /// From a name such as `v_cmpx_lt_u32`.
+    pub fn named(name: &str) -> Option<Self> {
+        let ["v" | "s", verb @ ("cmp" | "cmpx"), test, kind] =
+            name.split('_').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let (letter, width) = kind.split_at_checked(1)?;
+        let width = width.parse().ok()?;
+        let (kind, tests) = match letter {
+            "f" => (Kind::Float(width), &FLOAT_TESTS[..]),
+            "i" => (Kind::Signed(width), &INTEGER_TESTS[..]),
+            "u" => (Kind::Unsigned(width), &INTEGER_TESTS[..]),
             _ => return None,
         };
-        Some(Self { kind, outcomes: Some(outcomes), writes_exec: bit(code, 4) })
+        let outcomes = match test {
+            "class" => None,
+            "t" => Some(0b1111),
+            _ => Some(tests.iter().position(|&known| known == test)? as u32),
+        };
+        Some(Self { kind, outcomes, writes_exec: verb == "cmpx" })
     }
 
-    pub fn name(self) -> String {
-        let (letter, tests) = match self.kind {
-            Kind::Float(_) => ('f', &FLOAT_TESTS[..]),
-            Kind::Signed(_) => ('i', &INTEGER_TESTS[..]),
-            _ => ('u', &INTEGER_TESTS[..]),
-        };
-        let test = self.outcomes.map_or("class", |outcomes| tests[outcomes as usize]);
-        let exec = if self.writes_exec { "x" } else { "" };
-        format!("v_cmp{exec}_{test}_{letter}{}", self.kind.width())
+    pub fn sources(self) -> [Kind; 2] {
+        let classes = Kind::Unsigned(self.kind.width().min(32));
+        [self.kind, if self.outcomes.is_some() { self.kind } else { classes }]
+    }
+
+    pub fn run_scalar(self, wave: &mut Wave) -> Result<(), Fault> {
+        let source = |low| wave.scalar(bits(wave.words[0], low, 8), self.kind);
+        let mut values = [source(0)?, source(8)?];
+        flush_denormals(wave, &mut values, self.kind, SOURCE);
+        let outcomes = self.outcomes.ok_or_else(|| wave.unsupported())?;
+        wave.scc = bit(outcomes, outcome(self.kind, values[0], values[1]));
+        Ok(())
     }
 
     pub fn run(self, wave: &mut Wave, operands: &Operands) -> Result<(), Fault> {
@@ -62,9 +75,12 @@ impl Comparison {
             let classes = read(wave, second, Kind::Unsigned(32))?;
             mask_of(active.filter(|&lane| bit(classes[lane] as u32, class(self.kind, a[lane]))))
         };
-        wave.set_pair(operands.mask_destination, mask);
+        // From gfx10, one that writes EXEC writes nothing else.
+        if !self.writes_exec || wave.chip.generation() == 9 {
+            wave.set_mask(operands.mask_destination, mask);
+        }
         if self.writes_exec {
-            wave.set_pair(EXEC, mask);
+            wave.set_mask(EXEC, mask);
         }
         Ok(())
     }

@@ -1,169 +1,198 @@
-//! From an instruction's words to its row in an opcode table.
+//! From an instruction's words to what it does, and to which operands.
 
-use super::access::{Access, Memory};
+use super::access::Memory;
+use super::buffer::Buffer;
 use super::compare::Comparison;
-use super::control::{self, Control};
-use super::memory::{self, Segment};
-use super::operands::{ADD_LITERAL, DPP, MULTIPLY_BY_LITERAL, Operands, SDWA, VOP1, VOP2};
+use super::control::Control;
+use super::flat::Flat;
+use super::format::{Format, Words, classify};
+use super::opcodes::{Meaning, Opcode, find};
+use super::operands::{self, Operands, Signature};
 use super::scalar::{self, Source};
-use super::table::{Function, Row, bits, find};
-use super::wave::{LITERAL, Wave};
-use super::{Chip, Fault, float_ops, integer_ops, lanes, lds, packed, vector};
+use super::scalar_memory::ScalarLoad;
+use super::table::{Function, Kind, bits};
+use super::wave::{LITERAL, SCC, Wave};
+use super::{Chip, Fault, integer_ops, lanes, lds, packed, vector};
 
 #[derive(Clone, Copy)]
 pub enum Instruction {
-    Scalar(&'static Row<Function>, [Source; 2]),
-    SaveExec(&'static Row<Function>),
-    Control(&'static Row<Control>),
-    Vector(&'static Row<Function>, Operands),
+    Scalar(&'static Function, [Source; 3]),
+    ScalarCompare(Comparison),
+    SaveExec(&'static Function),
+    Control(Control),
+    Vector(&'static Function, Operands),
+    /// A vector instruction that runs once, from and to SGPRs.
+    Uniform(&'static Function, Operands),
+    Dual([(&'static Function, Operands); 2]),
     Compare(Comparison, Operands),
-    Move(&'static Row<lanes::Move>, Operands),
-    Pair(&'static Row<Function>),
-    Mixed(&'static Row<Function>),
-    Flat(&'static Row<Access>, Segment),
-    Buffer(&'static Row<Access>),
-    Lds(&'static Row<lds::Operation>),
+    Move(lanes::Move, Operands),
+    Pair {
+        function: &'static Function,
+        is_move: bool,
+    },
+    Mixed {
+        function: &'static Function,
+        writes_high: bool,
+    },
+    ScalarLoad(ScalarLoad),
+    Flat(Flat),
+    Buffer(Buffer),
+    Lds(lds::Operation),
 }
 
-/// The instruction formats. Vector opcodes are all numbered as in VOP3.
-#[derive(Clone, Copy)]
-enum Format {
-    Sop1,
-    Sop2,
-    Sopc,
-    Sopk,
-    Sopp,
-    Smem,
-    ShortVector,
-    LongVector,
-    Ds,
-    Flat,
-    Mubuf,
+/// The format, the opcode's number and the opcode. VOPD has two opcodes, and this is the first.
+fn identify(chip: Chip, word: u32) -> Option<(Format, u32, Opcode)> {
+    let (format, code) = classify(chip, word)?;
+    Some((format, code, find(chip, format, code)?))
 }
 
-/// The format and the opcode.
-fn classify(word: u32) -> Option<(Format, u32)> {
-    Some(match word >> 23 {
-        0x000..0x0f8 => (Format::ShortVector, VOP2 + bits(word, 25, 6)),
-        0x0f8..0x0fc => (Format::ShortVector, bits(word, 17, 8)),
-        0x0fc..0x100 if bits(word, 9, 8) < 0x80 => (Format::ShortVector, VOP1 + bits(word, 9, 8)),
-        0x100..0x160 => (Format::Sop2, bits(word, 23, 7)),
-        0x160..0x17d => (Format::Sopk, bits(word, 23, 5)),
-        0x17d => (Format::Sop1, bits(word, 8, 8)),
-        0x17e => (Format::Sopc, bits(word, 16, 7)),
-        0x17f => (Format::Sopp, bits(word, 16, 7)),
-        0x180..0x188 => (Format::Smem, bits(word, 18, 8)),
-        0x1a0..0x1a8 => (Format::LongVector, bits(word, 16, 10)),
-        0x1b0..0x1b8 => (Format::Ds, bits(word, 17, 8)),
-        0x1b8..0x1c0 => (Format::Flat, bits(word, 18, 7)),
-        0x1c0..0x1c8 => (Format::Mubuf, bits(word, 18, 7)),
-        _ => return None,
+fn second_of_dual(chip: Chip, word: u32) -> Option<Opcode> {
+    find(chip, Format::Vopd, bits(word, 17, 5))
+}
+
+/// How many words an instruction has, as far as the ones read so far tell.
+pub fn length(chip: Chip, [word, extra, _]: Words) -> usize {
+    let Some((format, code)) = classify(chip, word) else { return 1 };
+    let has_constant = |opcode: Option<Opcode>| {
+        opcode.is_some_and(|Opcode { name, .. }| {
+            name.contains("_imm32_") || operands::constant_source(name).is_some()
+        })
+    };
+    let is_literal = |low| bits(word, low, 8) == LITERAL;
+    let is_extended = |word, low| operands::announces_word(bits(word, low, 9));
+    let (fixed, has_more) = match format {
+        Format::Sopk | Format::Sopp => (1, false),
+        Format::Sop1 => (1, is_literal(0)),
+        Format::Sop2 | Format::Sopc => (1, is_literal(0) || is_literal(8)),
+        Format::ShortVector => (1, is_extended(word, 0)),
+        Format::Vop3 | Format::Vop3p => {
+            (2, chip.generation() >= 10 && [0, 9, 18].iter().any(|&low| is_extended(extra, low)))
+        }
+        Format::Vopd => {
+            let has_literal = is_extended(word, 0) || is_extended(extra, 0);
+            (2, has_literal || has_constant(second_of_dual(chip, word)))
+        }
+        Format::Smem | Format::Ds => (2, false),
+        Format::Flat | Format::Scratch | Format::Global | Format::Buffer => {
+            (2, chip.generation() >= 12)
+        }
+    };
+    fixed + usize::from(has_more || has_constant(find(chip, format, code)))
+}
+
+pub fn decode(chip: Chip, words: Words) -> Option<Instruction> {
+    let (format, code, opcode) = identify(chip, words[0])?;
+    let name = opcode.name;
+    let operands = |signature| match format {
+        Format::ShortVector => Some(Operands::short(chip, code, name, words, signature)),
+        _ => Operands::long_for(chip, code, words, signature),
+    };
+    Some(match (opcode.meaning, format) {
+        (Meaning::Function(_), Format::Vopd) => {
+            let half = |opcode: Opcode, is_second| match opcode.meaning {
+                Meaning::Function(function) => {
+                    Some((function, Operands::dual(opcode.name, words, is_second, function)))
+                }
+                _ => None,
+            };
+            Instruction::Dual([half(opcode, false)?, half(second_of_dual(chip, words[0])?, true)?])
+        }
+        (Meaning::Function(function), Format::ShortVector | Format::Vop3) => {
+            let operands = operands(function.signature())?;
+            let saturating = integer_ops::SATURATING.iter().find(|row| row.is_named(name));
+            match saturating.filter(|_| operands.clamp) {
+                Some(row) => {
+                    Instruction::Vector(&row.action, Operands { clamp: false, ..operands })
+                }
+                None if name.starts_with("v_s_") => Instruction::Uniform(function, operands),
+                None => Instruction::Vector(function, operands),
+            }
+        }
+        (Meaning::Function(function), _) => {
+            Instruction::Scalar(function, scalar_sources(format, name, words[0], function))
+        }
+        (Meaning::Compare(comparison), Format::Sopc) => Instruction::ScalarCompare(comparison),
+        (Meaning::Compare(comparison), _) => {
+            let sources = &comparison.sources();
+            let signature = Signature { sources, result: Kind::Flag, has_flag: false };
+            Instruction::Compare(comparison, operands(signature)?)
+        }
+        (Meaning::Move(action), _) => {
+            let operands = match format {
+                Format::ShortVector => Operands::short(chip, code, name, words, Signature::MOVE),
+                _ => Operands::long(words),
+            };
+            (!operands.has_modifiers()).then_some(Instruction::Move(action, operands))?
+        }
+        (Meaning::SaveExec(function), _) => Instruction::SaveExec(function),
+        (Meaning::Control(control), _) => Instruction::Control(control),
+        (Meaning::Pair(function), _) => {
+            Instruction::Pair { function, is_move: name == "v_pk_mov_b32" }
+        }
+        (Meaning::Mixed(function), _) => {
+            Instruction::Mixed { function, writes_high: name.contains("mixhi") }
+        }
+        (Meaning::Access(access), Format::Smem) => {
+            Instruction::ScalarLoad(ScalarLoad::decode(chip, access, words))
+        }
+        (Meaning::Access(access), Format::Buffer) => {
+            Instruction::Buffer(Buffer::decode(chip, access, words)?)
+        }
+        (Meaning::Access(access), _) => {
+            Instruction::Flat(Flat::decode(chip, format, access, words)?)
+        }
+        (Meaning::Lds(operation), _) => Instruction::Lds(operation),
     })
 }
 
-/// Whether the instruction that starts with `word` has a second one.
-pub fn is_long(word: u32) -> bool {
-    let is_literal = |low| bits(word, low, 8) == LITERAL;
-    match classify(word) {
-        None | Some((Format::Sopp, _)) => false,
-        Some((Format::Sop1, _)) => is_literal(0),
-        Some((Format::Sop2 | Format::Sopc, _)) => is_literal(0) || is_literal(8),
-        Some((Format::Sopk, code)) => code == control::SETREG_IMM32,
-        Some((Format::ShortVector, MULTIPLY_BY_LITERAL | ADD_LITERAL)) => true,
-        Some((Format::ShortVector, _)) => matches!(bits(word, 0, 9), SDWA | DPP | LITERAL),
-        Some(_) => true,
-    }
-}
-
-pub fn decode(chip: Chip, words: [u32; 2]) -> Option<Instruction> {
-    let word = words[0];
-    let (format, code) = classify(word)?;
-    let control = |table| find(table, chip, code).map(Instruction::Control);
-    let scalar = |table, sources| Some(Instruction::Scalar(find(table, chip, code)?, sources));
-    let [first, second] = [0, 8].map(|low| Source::Operand(bits(word, low, 8)));
-    let old = Source::Operand(bits(word, 16, 7));
+fn scalar_sources(format: Format, name: &str, word: u32, function: &Function) -> [Source; 3] {
+    let [first, second] = [0, 8].map(|low| bits(word, low, 8));
+    let old = bits(word, 16, 7);
+    let third = if function.sources.get(2) == Some(&Kind::Flag) { SCC } else { old };
     match format {
-        Format::Sop1 => scalar(scalar::SOP1, [first, old])
-            .or_else(|| find(scalar::SAVE_EXEC, chip, code).map(Instruction::SaveExec))
-            .or_else(|| control(control::SOP1)),
-        Format::Sop2 => scalar(scalar::SOP2, [first, second]),
-        Format::Sopc => scalar(scalar::SOPC, [first, second]).or_else(|| control(control::SOPC)),
-        Format::Sopk => scalar(scalar::SOPK, [old, Source::Constant(bits(word, 0, 16))])
-            .or_else(|| control(control::SOPK)),
-        Format::Sopp => control(control::SOPP),
-        Format::Smem => control(memory::SCALAR),
-        Format::ShortVector => decode_vector(chip, code, words, true),
-        Format::LongVector => decode_vector(chip, code, words, false),
-        Format::Ds => find(lds::TABLE, chip, code).map(Instruction::Lds),
-        Format::Flat => {
-            let segments = [Segment::Flat, Segment::Scratch, Segment::Global];
-            let segment = *segments.get(bits(word, 14, 2) as usize)?;
-            let row = find(memory::VECTOR, chip, code)?;
-            let exists = segment != Segment::Scratch || !matches!(row.action, Access::Atomic(..));
-            exists.then_some(Instruction::Flat(row, segment))
+        Format::Sopk => {
+            [Source::Operand(old), Source::Constant(bits(word, 0, 16)), Source::Operand(third)]
         }
-        Format::Mubuf => control(memory::CACHE)
-            .or_else(|| find(memory::VECTOR, chip, code).map(Instruction::Buffer)),
+        Format::Sop1 => [first, old, third].map(Source::Operand),
+        _ => operands::with_constant(name, [first, second, third]).map(Source::Operand),
     }
-}
-
-fn decode_vector(chip: Chip, code: u32, words: [u32; 2], is_short: bool) -> Option<Instruction> {
-    let function = |table| find(table, chip, code);
-    if let Some(row) = function(integer_ops::TABLE).or_else(|| function(float_ops::TABLE)) {
-        let operands = match is_short {
-            true => Operands::short(code, words, row.action.sources),
-            false => Operands::long_for(code, words, &row.action)?,
-        };
-        return Some(match function(integer_ops::SATURATING).filter(|_| operands.clamp) {
-            Some(row) => Instruction::Vector(row, Operands { clamp: false, ..operands }),
-            None => Instruction::Vector(row, operands),
-        });
-    }
-    let operands = if is_short { Operands::short(code, words, &[]) } else { Operands::long(words) };
-    if let Some(comparison) = Comparison::decode(code) {
-        let has_op_sel = !is_short && bits(words[0], 11, 4) != 0;
-        return (!has_op_sel).then_some(Instruction::Compare(comparison, operands));
-    }
-    if let Some(row) = find(lanes::TABLE, chip, code) {
-        return (!operands.has_modifiers()).then_some(Instruction::Move(row, operands));
-    }
-    (function(packed::PAIRS).map(Instruction::Pair))
-        .or_else(|| function(packed::MIXED).map(Instruction::Mixed))
 }
 
 impl Instruction {
     pub fn run(&self, wave: &mut Wave, memory: &mut Memory) -> Result<(), Fault> {
         match self {
-            Self::Scalar(row, sources) => scalar::run(wave, &row.action, *sources),
-            Self::SaveExec(row) => scalar::save_exec(wave, &row.action),
-            Self::Control(row) => (row.action)(wave, memory.bus),
-            Self::Vector(row, operands) => vector::run(wave, &row.action, operands),
+            Self::Scalar(function, sources) => scalar::run(wave, function, *sources),
+            Self::ScalarCompare(comparison) => comparison.run_scalar(wave),
+            Self::SaveExec(function) => scalar::save_exec(wave, function),
+            Self::Control(control) => control(wave, memory.bus),
+            Self::Vector(function, operands) => vector::run(wave, function, operands),
+            Self::Uniform(function, operands) => vector::run_uniform(wave, function, operands),
+            Self::Dual(halves) => vector::run_dual(wave, halves),
             Self::Compare(comparison, operands) => comparison.run(wave, operands),
-            Self::Move(row, operands) => {
+            Self::Move(action, operands) => {
                 wave.require(!wave.is_indexing)?;
-                (row.action)(wave, operands)
+                action(wave, operands)
             }
-            Self::Pair(row) => packed::run_pair(wave, row),
-            Self::Mixed(row) => packed::run_mixed(wave, row),
-            Self::Flat(row, segment) => memory::run_flat(wave, memory, *segment, row.action),
-            Self::Buffer(row) => memory::run_buffer(wave, memory, row.action),
-            Self::Lds(row) => lds::run(wave, memory, row.action),
+            Self::Pair { function, is_move } => packed::run_pair(wave, function, *is_move),
+            Self::Mixed { function, writes_high } => {
+                packed::run_mixed(wave, function, *writes_high)
+            }
+            Self::ScalarLoad(load) => load.run(wave, memory.bus),
+            Self::Flat(flat) => flat.run(wave, memory),
+            Self::Buffer(buffer) => buffer.run(wave, memory),
+            Self::Lds(operation) => lds::run(wave, memory, *operation),
         }
     }
 }
 
-/// LLVM's name for an instruction, without a suffix such as `_e32`, if the interpreter has it.
-pub fn mnemonic(chip: Chip, words: [u32; 2]) -> Option<String> {
-    use Instruction::*;
-    Some(match decode(chip, words)? {
-        Scalar(row, _) | SaveExec(row) | Vector(row, _) | Pair(row) | Mixed(row) => row.name.into(),
-        Control(row) => row.name.into(),
-        Compare(comparison, _) => comparison.name(),
-        Move(row, _) => row.name.into(),
-        Flat(row, Segment::Flat) => format!("flat_{}", row.name),
-        Flat(row, Segment::Scratch) => format!("scratch_{}", row.name),
-        Flat(row, Segment::Global) => format!("global_{}", row.name),
-        Buffer(row) => format!("buffer_{}", row.name),
-        Lds(row) => row.name.into(),
+/// LLVM's name for an instruction, if the interpreter has it. It has no suffix such as `_e32`, and
+/// is `first :: second` for VOPD.
+pub fn mnemonic(chip: Chip, words: Words) -> Option<String> {
+    decode(chip, words)?;
+    Some(match identify(chip, words[0])? {
+        (Format::Vopd, _, first) => {
+            format!("{} :: {}", first.name, second_of_dual(chip, words[0])?.name)
+        }
+        (.., opcode) => opcode.name.into(),
     })
 }

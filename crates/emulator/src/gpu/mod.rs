@@ -1,21 +1,27 @@
 //! The chip: runs one dispatch by interpreting its machine code.
 //!
-//! To add an instruction, add a row to the table for its kind. The tests check its number and name
-//! against LLVM.
+//! To add an instruction, add a row to the table for its kind, and have the test in
+//! `tests/emulator/chip/opcodes.rs` rewrite `opcodes.txt` from LLVM.
 
 mod access;
+mod buffer;
 mod bus;
+mod chip;
 mod compare;
 mod control;
 mod decode;
+mod flat;
 mod float_ops;
+mod format;
 mod integer_ops;
 mod lanes;
 mod lds;
 mod memory;
+mod opcodes;
 mod operands;
 mod packed;
 mod scalar;
+mod scalar_memory;
 mod setup;
 mod table;
 mod vector;
@@ -24,14 +30,10 @@ mod workgroup;
 
 use std::fmt;
 
-pub use decode::mnemonic;
-
-/// A processor that the interpreter knows. Both run waves of 64 lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chip {
-    Gfx900,
-    Gfx942,
-}
+pub use chip::Chip;
+pub use decode::{length, mnemonic};
+pub use opcodes::{has_instruction, row_names};
+pub use setup::lanes;
 
 /// The base of the 4 GiB of flat addresses that stand for LDS. The driver reports it.
 pub const LDS_APERTURE: u64 = 1 << 48;
@@ -97,7 +99,7 @@ pub enum Fault {
     /// An access past the end of LDS or private memory, or to an address that cannot exist.
     Aperture { address: u64 },
     /// An instruction, operand or modifier that the interpreter lacks.
-    UnknownInstruction { address: u64, words: [u32; 2] },
+    UnknownInstruction { address: u64, words: [u32; 3] },
     /// `s_trap`.
     Trap { address: u64, id: u8 },
     /// The packet asks for what the chip cannot do.
@@ -134,8 +136,9 @@ impl fmt::Display for Fault {
                     _ => write!(f, "{address:#x} is not a valid address"),
                 }
             }
-            Self::UnknownInstruction { address, words: [first, second] } => {
-                write!(f, "unsupported instruction at {address:#x}: {first:08X} {second:08X}")
+            Self::UnknownInstruction { address, words: [first, second, third] } => {
+                write!(f, "unsupported instruction at {address:#x}: {first:08X} {second:08X}")?;
+                if *third == 0 { Ok(()) } else { write!(f, " {third:08X}") }
             }
             Self::Trap { address, id } => write!(f, "s_trap {id} at {address:#x}"),
             Self::Packet(error) => write!(f, "the dispatch packet has invalid {}", error.field()),

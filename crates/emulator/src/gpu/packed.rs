@@ -9,50 +9,47 @@ use super::table::{Function, Kind, Row, bit, bits, functions};
 use super::vector::{Values, finish, read, write};
 use super::wave::{LANES, Wave};
 
-const MOVE: u32 = 0x3b3;
-const MIX_HIGH: u32 = 0x3a2;
-
 /// What happens to each half.
 pub static PAIRS: &[Row<Function>] = functions! {
-    0x380 v_pk_mad_i16(a: i16, b: i16, c: i16) -> i16 = a.wrapping_mul(b).wrapping_add(c);
-    0x381 v_pk_mul_lo_u16(a: u16, b: u16) -> u16 = a.wrapping_mul(b);
-    0x382 v_pk_add_i16(a: i16, b: i16) -> i16 = a.wrapping_add(b);
-    0x383 v_pk_sub_i16(a: i16, b: i16) -> i16 = a.wrapping_sub(b);
-    0x384 v_pk_lshlrev_b16(a: u16, b: u16) -> u16 = b << (a & 15);
-    0x385 v_pk_lshrrev_b16(a: u16, b: u16) -> u16 = b >> (a & 15);
-    0x386 v_pk_ashrrev_i16(a: u16, b: i16) -> i16 = b >> (a & 15);
-    0x387 v_pk_max_i16(a: i16, b: i16) -> i16 = a.max(b);
-    0x388 v_pk_min_i16(a: i16, b: i16) -> i16 = a.min(b);
-    0x389 v_pk_mad_u16(a: u16, b: u16, c: u16) -> u16 = a.wrapping_mul(b).wrapping_add(c);
-    0x38a v_pk_add_u16(a: u16, b: u16) -> u16 = a.wrapping_add(b);
-    0x38b v_pk_sub_u16(a: u16, b: u16) -> u16 = a.wrapping_sub(b);
-    0x38c v_pk_max_u16(a: u16, b: u16) -> u16 = a.max(b);
-    0x38d v_pk_min_u16(a: u16, b: u16) -> u16 = a.min(b);
-    0x38e v_pk_fma_f16(a: f16, b: f16, c: f16) -> f16 = fma_half(a, b, c);
-    0x38f v_pk_add_f16(a: f16, b: f16) -> f16 = a + b;
-    0x390 v_pk_mul_f16(a: f16, b: f16) -> f16 = a * b;
-    0x391 v_pk_min_f16(a: f16, b: f16) -> f16 = half(min(a, b));
-    0x392 v_pk_max_f16(a: f16, b: f16) -> f16 = half(max(a, b));
-    0x3b0 [Gfx942] v_pk_fma_f32(a: f32, b: f32, c: f32) -> f32 = a.mul_add(b, c);
-    0x3b1 [Gfx942] v_pk_mul_f32(a: f32, b: f32) -> f32 = a * b;
-    0x3b2 [Gfx942] v_pk_add_f32(a: f32, b: f32) -> f32 = a + b;
-    0x3b3 [Gfx942] v_pk_mov_b32(a: u32, _: u32) -> u32 = a;
+    v_pk_mad_i16(a: i16, b: i16, c: i16) -> i16 = a.wrapping_mul(b).wrapping_add(c);
+    v_pk_mul_lo_u16(a: u16, b: u16) -> u16 = a.wrapping_mul(b);
+    v_pk_add_i16(a: i16, b: i16) -> i16 = a.wrapping_add(b);
+    v_pk_sub_i16(a: i16, b: i16) -> i16 = a.wrapping_sub(b);
+    v_pk_lshlrev_b16(a: u16, b: u16) -> u16 = b << (a & 15);
+    v_pk_lshrrev_b16(a: u16, b: u16) -> u16 = b >> (a & 15);
+    v_pk_ashrrev_i16(a: u16, b: i16) -> i16 = b >> (a & 15);
+    v_pk_max_i16(a: i16, b: i16) -> i16 = a.max(b);
+    v_pk_min_i16(a: i16, b: i16) -> i16 = a.min(b);
+    v_pk_mad_u16(a: u16, b: u16, c: u16) -> u16 = a.wrapping_mul(b).wrapping_add(c);
+    v_pk_add_u16(a: u16, b: u16) -> u16 = a.wrapping_add(b);
+    v_pk_sub_u16(a: u16, b: u16) -> u16 = a.wrapping_sub(b);
+    v_pk_max_u16(a: u16, b: u16) -> u16 = a.max(b);
+    v_pk_min_u16(a: u16, b: u16) -> u16 = a.min(b);
+    v_pk_fma_f16(a: f16, b: f16, c: f16) -> f16 = fma_half(a, b, c);
+    v_pk_add_f16(a: f16, b: f16) -> f16 = a + b;
+    v_pk_mul_f16(a: f16, b: f16) -> f16 = a * b;
+    v_pk_min_f16 | v_pk_min_num_f16(a: f16, b: f16) -> f16 = half(min(a, b));
+    v_pk_max_f16 | v_pk_max_num_f16(a: f16, b: f16) -> f16 = half(max(a, b));
+    v_pk_fma_f32(a: f32, b: f32, c: f32) -> f32 = a.mul_add(b, c);
+    v_pk_mul_f32(a: f32, b: f32) -> f32 = a * b;
+    v_pk_add_f32(a: f32, b: f32) -> f32 = a + b;
+    v_pk_mov_b32(a: u32, _: u32) -> u32 = a;
 };
 
 /// Each source is an `f32`, or a half that is widened first.
 pub static MIXED: &[Row<Function>] = functions! {
-    0x3a0 [Gfx900] v_mad_mix_f32(a: f32, b: f32, c: f32) -> f32 = mad(a, b, c);
-    0x3a1 [Gfx900] v_mad_mixlo_f16(a: f32, b: f32, c: f32) -> f16 = f16::from_f32(mad(a, b, c));
-    0x3a2 [Gfx900] v_mad_mixhi_f16(a: f32, b: f32, c: f32) -> f16 = f16::from_f32(mad(a, b, c));
-    0x3a0 [Gfx942] v_fma_mix_f32(a: f32, b: f32, c: f32) -> f32 = a.mul_add(b, c);
-    0x3a1 [Gfx942] v_fma_mixlo_f16(a: f32, b: f32, c: f32) -> f16 = half(a.mul_add(b, c).into());
-    0x3a2 [Gfx942] v_fma_mixhi_f16(a: f32, b: f32, c: f32) -> f16 = half(a.mul_add(b, c).into());
+    v_mad_mix_f32(a: f32, b: f32, c: f32) -> f32 = mad(a, b, c);
+    v_mad_mixlo_f16(a: f32, b: f32, c: f32) -> f16 = f16::from_f32(mad(a, b, c));
+    v_mad_mixhi_f16(a: f32, b: f32, c: f32) -> f16 = f16::from_f32(mad(a, b, c));
+    v_fma_mix_f32(a: f32, b: f32, c: f32) -> f32 = a.mul_add(b, c);
+    v_fma_mixlo_f16(a: f32, b: f32, c: f32) -> f16 = half(a.mul_add(b, c).into());
+    v_fma_mixhi_f16(a: f32, b: f32, c: f32) -> f16 = half(a.mul_add(b, c).into());
 };
 
 /// The operands, and `op_sel` and `op_sel_hi` with a bit for each source.
 fn fields(wave: &Wave) -> Result<(Operands, u32, u32), Fault> {
     wave.require(!wave.is_indexing)?;
-    let [word, extra] = wave.words;
+    let [word, extra, _] = wave.words;
     let operands = Operands { omod: 0, ..Operands::long(wave.words) };
     Ok((operands, bits(word, 11, 3), bits(extra, 27, 2) | bits(word, 14, 1) << 2))
 }
@@ -72,18 +69,18 @@ fn apply(function: &Function, [a, b, c]: &[Values; 3]) -> Values {
     std::array::from_fn(|lane| (function.apply)(a[lane], b[lane], c[lane]).0)
 }
 
-pub fn run_pair(wave: &mut Wave, row: &Row<Function>) -> Result<(), Fault> {
+pub fn run_pair(wave: &mut Wave, function: &Function, is_move: bool) -> Result<(), Fault> {
     let (operands, op_sel, op_sel_hi) = fields(wave)?;
-    let (function, width) = (&row.action, row.action.result.width());
+    let width = function.result.width();
     let mut results = [0; LANES];
     for is_high in [false, true] {
         let mut values = [[0; LANES]; 3];
         for (index, &kind) in function.sources.iter().enumerate() {
             // The move takes its high half from the second source, and selects only by `op_sel`.
-            let (from, select) = match (is_high, row.code) {
+            let (from, select) = match (is_high, is_move) {
                 (false, _) => (index, op_sel),
-                (true, MOVE) => (1, op_sel),
-                (true, _) => (index, op_sel_hi),
+                (true, true) => (1, op_sel),
+                (true, false) => (index, op_sel_hi),
             };
             // `neg_hi` is where VOP3 has `abs`.
             let source = operands.sources[from];
@@ -101,7 +98,7 @@ pub fn run_pair(wave: &mut Wave, row: &Row<Function>) -> Result<(), Fault> {
     Ok(())
 }
 
-pub fn run_mixed(wave: &mut Wave, row: &Row<Function>) -> Result<(), Fault> {
+pub fn run_mixed(wave: &mut Wave, function: &Function, writes_high: bool) -> Result<(), Fault> {
     let (mut operands, is_high, is_half) = fields(wave)?;
     let (half, single) = (Kind::Float(16), Kind::Float(32));
     let mut values = [[0; LANES]; 3];
@@ -112,12 +109,12 @@ pub fn run_mixed(wave: &mut Wave, row: &Row<Function>) -> Result<(), Fault> {
             false => read(wave, &source, single)?,
         };
     }
-    let mut results = apply(&row.action, &values);
-    finish(wave, &mut results, &operands, row.action.result)?;
-    if row.action.result == half {
-        operands.part = Some(Part::half(row.code == MIX_HIGH));
+    let mut results = apply(function, &values);
+    finish(wave, &mut results, &operands, function.result)?;
+    if function.result == half {
+        operands.part = Some(Part::half(writes_high));
         operands.preserves = true;
     }
-    write(wave, &results, &operands, row.action.result, wave.exec());
+    write(wave, &results, &operands, function.result, wave.exec());
     Ok(())
 }

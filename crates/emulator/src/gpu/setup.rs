@@ -2,16 +2,14 @@
 //!
 //! The older `amd_kernel_code_t` has the fields used here at the same offsets.
 
+use super::buffer::PRIVATE_RESOURCE;
 use super::bus::{Bus, little_endian};
-use super::memory::PRIVATE_RESOURCE;
 use super::table::{bit, bits};
-use super::wave::{EXEC, LANES, POISON, Wave};
+use super::wave::{EXEC, FIRST_TTMP, LANES, POISON, Wave};
 use super::workgroup::Workgroup;
 use super::{Chip, Dispatch, Fault, LDS_SIZE, PacketError};
 
 const MAX_WORKGROUP_SIZE: u64 = 1024;
-/// A wave's scratch is counted in 13 bits, in units of 1 KiB.
-const MAX_PRIVATE_SIZE: u32 = 8191 * 1024 / LANES as u32;
 /// Compilers widen an aligned load to at most this, even at the end of a segment.
 const SEGMENT_GRANULE: u32 = 16;
 /// Firmware that preloads arguments skips the code that is there for firmware that does not.
@@ -66,8 +64,6 @@ impl Packet {
             Err(PacketError::WorkgroupSize)
         } else if packet.lds_size > LDS_SIZE {
             Err(PacketError::GroupSegmentSize)
-        } else if packet.private_size > MAX_PRIVATE_SIZE {
-            Err(PacketError::PrivateSegmentSize)
         } else if packet.kernel_object == 0 {
             Err(PacketError::KernelObject)
         } else {
@@ -79,6 +75,7 @@ impl Packet {
 /// What all the waves of a dispatch have in common.
 pub struct Launch {
     chip: Chip,
+    lanes: usize,
     packet: Packet,
     entry: u64,
     mode: u32,
@@ -91,19 +88,26 @@ impl Launch {
         let packet = Record::read(bus, dispatch.packet_address)?;
         let packet = Packet::parse(&packet).map_err(Fault::Packet)?;
         let descriptor = Record::read(bus, packet.kernel_object)?;
+        let lanes = lanes(chip, descriptor.u16(56));
+        if packet.private_size > chip.max_wave_scratch() / lanes {
+            return Err(Fault::Packet(PacketError::PrivateSegmentSize));
+        }
         let defects = dispatch.defects;
         bus.corrupt = defects.corrupt_kernarg.map(|at| packet.kernarg.wrapping_add(at.into()));
         let (rsrc1, rsrc2) = (descriptor.u32(48), descriptor.u32(52));
+        // DX10_CLAMP and IEEE_MODE, which gfx12 lacks.
+        let switches =
+            if chip.generation() < 12 { bits(rsrc1, 21, 1) | bits(rsrc1, 23, 1) << 1 } else { 0 };
         let mut launch = Self {
             chip,
+            lanes: lanes as usize,
             entry: packet.kernel_object.wrapping_add(descriptor.u64(16)),
-            // The float modes, then DX10_CLAMP and IEEE_MODE.
-            mode: bits(rsrc1, 12, 8) | bits(rsrc1, 21, 1) << 8 | bits(rsrc1, 23, 1) << 9,
+            mode: bits(rsrc1, 12, 8) | switches << 8,
             rsrc2,
             user_sgprs: requested_sgprs(descriptor.u16(56), dispatch, &packet),
             packet,
         };
-        if chip == Chip::Gfx942 && !defects.no_preload {
+        if chip.preloads_arguments() && !defects.no_preload {
             launch.preload(descriptor.u16(58), defects.corrupt_sgpr, bus)?;
         }
         launch.user_sgprs.truncate(launch.user_sgpr_count() as usize);
@@ -128,7 +132,7 @@ impl Launch {
     }
 
     pub fn waves_per_workgroup(&self) -> usize {
-        (self.packet.group.iter().product::<u32>() as usize).div_ceil(LANES)
+        (self.packet.group.iter().product::<u32>() as usize).div_ceil(self.lanes)
     }
 
     /// Every workgroup, with x changing fastest.
@@ -145,24 +149,32 @@ impl Launch {
         // The last workgroup on each axis has only the work-items that are left.
         let [x, y, z] = [0, 1, 2].map(|axis| group[axis].min(grid[axis] - id[axis] * group[axis]));
         let items: Vec<_> = (0..x * y * z).map(|at| [at % x, at / x % y, at / x / y]).collect();
-        let count = items.len().div_ceil(LANES) as u32;
-        let waves = items.chunks(LANES).enumerate();
+        let count = items.len().div_ceil(self.lanes) as u32;
+        let waves = items.chunks(self.lanes).enumerate();
         Workgroup {
-            waves: waves
-                .map(|(index, items)| self.wave(id, u32::from(index == 0) << 31 | count, items))
-                .collect(),
+            waves: waves.map(|(index, items)| self.wave(id, index as u32, count, items)).collect(),
             lds: vec![POISON; lds_size.next_multiple_of(SEGMENT_GRANULE) as usize],
         }
     }
 
-    fn wave(&self, [x, y, z]: [u32; 3], workgroup_info: u32, items: &[[u32; 3]]) -> Wave {
+    fn wave(&self, [x, y, z]: [u32; 3], index: u32, count: u32, items: &[[u32; 3]]) -> Wave {
         let private_size = self.packet.private_size.next_multiple_of(SEGMENT_GRANULE);
-        let mut wave = Wave::new(self.chip, self.entry, self.mode, private_size as usize);
+        let mut wave =
+            Wave::new(self.chip, self.lanes, self.entry, self.mode, private_size as usize);
         wave.sgprs[..self.user_sgprs.len()].copy_from_slice(&self.user_sgprs);
-        let has_scratch_offset = bit(self.rsrc2, 0) && self.chip == Chip::Gfx900;
-        let system_sgprs = (7..)
+        let mut enabled = bits(self.rsrc2, 7, 4);
+        if self.chip.generation() >= 12 {
+            // The workgroup's id and the wave's place in it come in trap registers instead.
+            wave.set_sgpr(FIRST_TTMP + 7, z << 16 | y & 0xffff);
+            wave.set_sgpr(FIRST_TTMP + 8, index << 25);
+            wave.set_sgpr(FIRST_TTMP + 9, x);
+            enabled &= !0b111;
+        }
+        let workgroup_info = u32::from(index == 0) << 31 | count;
+        let has_scratch_offset = bit(self.rsrc2, 0) && !self.chip.sets_flat_scratch();
+        let system_sgprs = (0..)
             .zip([x, y, z, workgroup_info])
-            .filter_map(|(enable, value)| bit(self.rsrc2, enable).then_some(value))
+            .filter_map(|(place, value)| bit(enabled, place).then_some(value))
             .chain(has_scratch_offset.then_some(0));
         for (number, value) in (self.user_sgpr_count()..).zip(system_sgprs) {
             wave.set_sgpr(number, value);
@@ -171,13 +183,18 @@ impl Launch {
         let axes = bits(self.rsrc2, 11, 2) as usize + 1;
         for (lane, item) in items.iter().enumerate() {
             let ids = (0..).zip(*item).take(axes);
-            match self.chip {
-                Chip::Gfx900 => ids.for_each(|(axis, id)| wave.set_vgpr(axis, lane, id)),
-                Chip::Gfx942 => wave.set_vgpr(0, lane, ids.map(|(at, id)| id << (10 * at)).sum()),
+            match self.chip.packs_item_ids() {
+                false => ids.for_each(|(axis, id)| wave.set_vgpr(axis, lane, id)),
+                true => wave.set_vgpr(0, lane, ids.map(|(at, id)| id << (10 * at)).sum()),
             }
         }
         wave
     }
+}
+
+/// The size of a kernel's waves, from its descriptor's `kernel_code_properties`.
+pub fn lanes(chip: Chip, properties: u32) -> u32 {
+    if chip.has_wave32() && bit(properties, 10) { 32 } else { 64 }
 }
 
 /// The user SGPRs that the descriptor's `kernel_code_properties` asks for, a bit each.

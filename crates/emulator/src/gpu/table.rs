@@ -1,28 +1,29 @@
-//! What opcode tables are made of.
+//! What instruction tables are made of.
 
 use half::f16;
 
-use super::Chip;
 use super::float_ops::half;
+use super::operands::Signature;
 
-/// One opcode.
+/// What an instruction does.
 pub struct Row<T> {
-    pub code: u32,
-    pub name: &'static str,
-    pub only: Option<Chip>,
+    /// LLVM's names for it, with `|` between them. Many changed from one generation to the next.
+    pub names: &'static str,
     pub action: T,
 }
 
-pub const fn row<T>(code: u32, name: &'static str, action: T) -> Row<T> {
-    Row { code, name, only: None, action }
+pub const fn row<T>(names: &'static str, action: T) -> Row<T> {
+    Row { names, action }
 }
 
-pub const fn row_on<T>(chip: Chip, code: u32, name: &'static str, action: T) -> Row<T> {
-    Row { code, name, only: Some(chip), action }
-}
+impl<T> Row<T> {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<T> {
+        self.names.split('|').map(str::trim)
+    }
 
-pub fn find<T>(table: &'static [Row<T>], chip: Chip, code: u32) -> Option<&'static Row<T>> {
-    table.iter().find(|row| row.code == code && row.only.is_none_or(|only| only == chip))
+    pub fn is_named(&self, name: &str) -> bool {
+        self.names().any(|own| own == name)
+    }
 }
 
 /// The `count` bits of `word` from bit `low` up.
@@ -148,15 +149,19 @@ pub struct Function {
     pub apply: fn(u64, u64, u64) -> (u64, bool),
 }
 
-/// A table of lines like `CODE [CHIP] name(a: u32, b: u32) -> u32 = a & b;`.
+impl Function {
+    pub fn signature(&self) -> Signature<'static> {
+        Signature { sources: self.sources, result: self.result, has_flag: self.has_flag }
+    }
+}
+
+/// A table of lines like `name | other_name(a: u32, b: u32) -> u32 = a & b;`.
 macro_rules! functions {
-    ($($code:literal $([$chip:ident])? $name:ident($($source:tt: $type:ty),*) -> $output:ty
+    ($($($name:ident)|+ ($($source:tt: $type:ty),*) -> $output:ty
         = $body:expr;)*) => {{
         use $crate::gpu::table::{Function, Output, Row, Value};
         &[$(Row {
-            code: $code,
-            name: stringify!($name),
-            only: functions!(@only $($chip)?),
+            names: stringify!($($name)|+),
             action: Function {
                 sources: &[$(<$type>::KIND),*],
                 result: <$output>::RESULT,
@@ -169,7 +174,6 @@ macro_rules! functions {
             },
         }),*]
     }};
-    (@only) => { None };
-    (@only $chip:ident) => { Some($crate::gpu::Chip::$chip) };
 }
+
 pub(super) use functions;

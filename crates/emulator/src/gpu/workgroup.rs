@@ -2,7 +2,8 @@
 
 use super::access::Memory;
 use super::bus::Bus;
-use super::decode::{Instruction, decode, is_long};
+use super::decode::{Instruction, decode, length};
+use super::format::Words;
 use super::setup::Launch;
 use super::wave::{State, Wave};
 use super::{Chip, Dispatch, Fault, Host};
@@ -10,7 +11,7 @@ use super::{Chip, Dispatch, Fault, Host};
 /// As many as one compute unit holds. While some wait for the host, the others run.
 const RESIDENT_WAVES: usize = 32;
 const INSTRUCTIONS_PER_TURN: usize = 4096;
-const CACHED_INSTRUCTIONS: usize = 2048;
+const CACHED_INSTRUCTIONS: usize = 8192;
 
 pub struct Workgroup {
     pub waves: Vec<Wave>,
@@ -42,12 +43,14 @@ pub fn run_grid(chip: Chip, dispatch: &Dispatch, host: &dyn Host) -> Result<(), 
 
 impl Workgroup {
     fn take_turn(&mut self, code: &mut Code, bus: &mut Bus) -> Result<(), Fault> {
-        let is_released = self.waves.iter().all(|wave| wave.state == State::AtBarrier);
+        let reached_by_all = self.waves.iter().map(|wave| wave.arrivals).min();
         let mut memory = Memory { bus, lds: &mut self.lds };
         for wave in &mut self.waves {
             if memory.bus.host.should_stop() {
                 return Err(Fault::Stopped);
             }
+            let is_released =
+                wave.state == State::AtBarrier && Some(wave.arrivals) == reached_by_all;
             if is_released || wave.state == State::Sleeping {
                 wave.state = State::Running;
             }
@@ -64,37 +67,44 @@ impl Workgroup {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Decoded {
     address: u64,
-    size: u64,
-    words: [u32; 2],
+    length: usize,
+    words: Words,
     instruction: Instruction,
 }
 
 /// Decoded instructions, by the low bits of their addresses.
-struct Code(Vec<Option<Decoded>>);
+struct Code(Vec<Option<Box<Decoded>>>);
 
 impl Code {
     /// Moves the wave on to its next instruction.
-    fn fetch(&mut self, wave: &mut Wave, bus: &mut Bus) -> Result<Instruction, Fault> {
+    fn fetch(&mut self, wave: &mut Wave, bus: &mut Bus) -> Result<&Instruction, Fault> {
         let address = wave.pc;
-        let decoded = match &mut self.0[address as usize / 4 % CACHED_INSTRUCTIONS] {
-            Some(decoded) if decoded.address == address => *decoded,
-            slot => *slot.insert(Decoded::read(wave.chip, address, bus)?),
+        let slot = &mut self.0[address as usize / 4 % CACHED_INSTRUCTIONS];
+        let decoded = match slot.take().filter(|decoded| decoded.address == address) {
+            Some(decoded) => slot.insert(decoded),
+            None => slot.insert(Box::new(Decoded::read(wave.chip, address, bus)?)),
         };
-        (wave.address, wave.words, wave.pc) = (address, decoded.words, address + decoded.size);
-        Ok(decoded.instruction)
+        wave.address = address;
+        wave.words = decoded.words;
+        wave.literal = decoded.words[decoded.length - 1];
+        wave.pc = address + 4 * decoded.length as u64;
+        Ok(&decoded.instruction)
     }
 }
 
 impl Decoded {
     fn read(chip: Chip, address: u64, bus: &mut Bus) -> Result<Self, Fault> {
-        let first = bus.read_u32(address)?;
-        let (size, second) = if is_long(first) { (8, bus.read_u32(address + 4)?) } else { (4, 0) };
-        let words = [first, second];
+        let mut words = [bus.read_u32(address)?, 0, 0];
+        let mut count = 1;
+        while count < length(chip, words) {
+            words[count] = bus.read_u32(address + 4 * count as u64)?;
+            count += 1;
+        }
         let instruction =
             decode(chip, words).ok_or(Fault::UnknownInstruction { address, words })?;
-        Ok(Self { address, size, words, instruction })
+        Ok(Self { address, length: count, words, instruction })
     }
 }

@@ -56,6 +56,20 @@ fn the_runtime_finds_each_chip() {
 }
 
 #[test]
+fn the_runtime_copies_and_grants_scratch_on_the_other_chips() {
+    let isas = ["gfx90a:sramecc+:xnack-", "gfx1030", "gfx1100", "gfx1201"];
+    for isa in isas {
+        let target = isa.split(':').next().unwrap();
+        let device = Device::emulated(target);
+        let description = format!("Emulated {target}, amdgcn-amd-amdhsa--{isa}, atomics 1");
+        expect(&mut rocr(&device, "describe"), &description);
+        expect(&mut rocr(&device, "copy"), "1 7");
+        expect(&mut rocr(&device, "stack.kd"), "7");
+        expect(&mut rocr(&device, "huge-scratch"), "queue error 0x1008");
+    }
+}
+
+#[test]
 fn kernels_and_the_runtimes_copies_share_device_memory() {
     expect_everywhere(&[("store.kd", "7"), ("copy", "1 7")]);
 }

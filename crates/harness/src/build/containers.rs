@@ -1,4 +1,4 @@
-//! Offload bundles, zip files and kpack archives.
+//! Offload bundles, zip files, and the archives of kpack and AOTriton.
 
 use rmpv::Value;
 
@@ -82,6 +82,27 @@ pub fn kpack(frames: &[Vec<u8>], entries: &[[u64; 2]]) -> Vec<u8> {
         ("toc", Value::Map(entries.iter().enumerate().map(entry).collect())),
     ]);
     [b"KPAK", &fields(&[(1, 4), (16 + blob.len() as u64, 8)])[..], &blob, &msgpack(&table)].concat()
+}
+
+/// An RPM package whose signature and header are empty.
+pub fn rpm(payload: &[u8]) -> Vec<u8> {
+    let header = [&b"\x8e\xad\xe8\x01"[..], &[0; 12]].concat();
+    [&b"\xed\xab\xee\xdb"[..], &[0; 92], &header, &header, payload].concat()
+}
+
+/// An AOTriton archive of named images.
+pub fn aks2(images: &[(&str, &[u8])], xz: impl Fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+    let mut directory = Vec::new();
+    let mut bytes = Vec::new();
+    for (name, image) in images {
+        let numbers = [0, 256, bytes.len(), image.len(), name.len() + 1];
+        directory.extend(fields(&numbers.map(|number| (number as u64, 4))));
+        directory.extend(name.bytes().chain([0]));
+        bytes.extend_from_slice(image);
+    }
+    let numbers = [directory.len() + bytes.len(), images.len(), directory.len()];
+    let header = fields(&numbers.map(|number| (number as u64, 4)));
+    [b"AKS2", &header[..], &xz(&[directory, bytes].concat())].concat()
 }
 
 #[derive(Clone)]

@@ -3,9 +3,12 @@
 mod containers;
 mod elf;
 
-pub use containers::{Member, bundle, bundle_of, bundle_table, compressed, kpack, zip, zstd_zeros};
-pub use elf::{Elf, Section, note, symbol};
 use rmpv::Value;
+
+pub use containers::{
+    Member, aks2, bundle, bundle_of, bundle_table, compressed, kpack, rpm, zip, zstd_zeros,
+};
+pub use elf::{Elf, Section, note, symbol};
 
 /// Little-endian numbers, each with its size in bytes.
 pub fn fields(fields: &[(u64, usize)]) -> Vec<u8> {

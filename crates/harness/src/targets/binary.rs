@@ -1,11 +1,12 @@
 //! Binaries: whole, as metadata alone, and as instructions alone.
 
-use kernarg_core::printf::Formats;
-use kernarg_core::{check, limits};
+use kernarg_core::launch::Image;
+use kernarg_core::{Selection, check, limits};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 
 use super::Target;
 use crate::build::{self, Elf, Member, Section};
+use crate::tools::piped;
 use crate::{fixtures, invariants, read};
 
 pub const CONTAINERS: Target = Target { run: read::checked, seeds: containers };
@@ -22,7 +23,28 @@ fn containers() -> Vec<Vec<u8>> {
     seeds.extend(streams.map(|stream| build::compressed(1, &stream, bundle.len() as u64)));
     seeds.push(build::kpack(&[build::zstd_zeros(&object, 0)], &[[0, size]]));
     seeds.extend([build::zip(&[Member::new("a.whl", &wheel)]), wheel]);
+    seeds.extend(packages(&object));
     seeds
+}
+
+/// No checksum guards the xz and zstd streams, so that a mutation reaches what they hold.
+fn packages(object: &[u8]) -> Vec<Vec<u8>> {
+    let xz = |bytes: &[u8]| piped("xz -0 --check=none", bytes);
+    let archive = |line: &str| {
+        let in_folder =
+            format!("d=$(mktemp -d); cd $d; cat > k.co; touch -d @0 k.co; {line}; rm -r $d");
+        piped(&in_folder, object)
+    };
+    let tar = archive("tar -b 1 -c k.co");
+    let cpio = archive("echo k.co | cpio -o -H newc --reproducible");
+    vec![
+        piped("gzip", object).repeat(2),
+        piped("zstd --no-check", object),
+        xz(&tar),
+        build::zstd_zeros(&tar, 0),
+        build::aks2(&[("k", object)], xz),
+        build::rpm(&cpio),
+    ]
 }
 
 /// MessagePack in a note, YAML in a note, or assembly.
@@ -39,21 +61,33 @@ fn metadata(input: &[u8]) -> bool {
         }
         _ => input.into(),
     };
-    read::each_object(&file, |object| {
-        Formats::of(object);
-        kernarg_render::metadata::of_kernel(&object.metadata(), 0, None);
-    });
+    Image::parse(&file);
+    for kernel in
+        read::objects(&file, &Selection::default()).iter().flat_map(|object| object.kernels.first())
+    {
+        kernarg_render::metadata::of_kernel(kernel);
+    }
     read::checked(&file)
 }
 
 fn documents() -> Vec<Vec<u8>> {
     let mut seeds = fixtures::assembly();
-    for file in fixtures::binaries() {
-        read::each_object(&file, |object| seeds.extend(object.metadata()));
-    }
+    seeds.extend(
+        fixtures::binaries()
+            .iter()
+            .flat_map(|file| read::images(file))
+            .filter_map(|it| metadata_note(&it)),
+    );
     let v2 = String::from_utf8(fixtures::built("mixed-v2.s")).unwrap();
     seeds.push(v2[v2.find("---").unwrap()..v2.rfind("...").unwrap()].into());
     seeds
+}
+
+/// The MessagePack in an ELF file. Its size stands eight bytes before the note's name.
+fn metadata_note(elf: &[u8]) -> Option<Vec<u8>> {
+    let at = elf.windows(12).position(|bytes| bytes == b"\x20\0\0\0AMDGPU\0\0")?;
+    let size = u32::from_le_bytes(*elf[at - 4..].first_chunk()?);
+    Some(elf[at + 12..].get(..size as usize)?.into())
 }
 
 /// A processor's number, a count of preloaded dwords, two spare bytes, then a kernel's code.
@@ -93,7 +127,7 @@ fn code() -> Vec<Vec<u8>> {
         }
     };
     for file in fixtures::binaries() {
-        read::each_object(&file, |object| object.image().iter().flatten().for_each(|it| add(it)));
+        read::images(&file).iter().for_each(|image| add(image));
     }
     seeds
 }

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use kernarg_core::hostcall::{Buffer, Host, Server, Violation};
+use kernarg_core::launch::Image;
+use kernarg_core::launch::hostcall::{Buffer, Host, Server, Violation};
+use kernarg_core::launch::printf::{self, Number, Printed, Scalar, Stream};
 use kernarg_core::limits;
-use kernarg_core::printf::{self, Formats, Number, Printed, Scalar, Stream};
 
 use super::Target;
 use crate::build::{self, Elf};
-use crate::read;
 
 const PACKETS: usize = 3;
 const READY: u64 = 1 << 32;
@@ -122,9 +122,8 @@ fn message(input: &[u8]) -> bool {
 fn records(input: &[u8]) -> bool {
     let Some(end) = input.iter().position(|&byte| byte == b'\n') else { return false };
     let metadata = build::map([("amdhsa.printf", vec![rmpv::Value::from(&input[..end])].into())]);
-    let mut formats = Formats::default();
     let file = Elf::with_metadata(&build::msgpack(&metadata)).finish();
-    read::each_object(&file, |object| formats = Formats::of(object));
+    let formats = Image::parse(&file).unwrap().unwrap().printf_formats;
 
     let written = &input[end + 1..];
     let head = [written.len() as u32, 0].into_iter();

@@ -1,14 +1,18 @@
 //! A target for each parser.
 
 mod binary;
-mod described;
 mod device;
+mod host;
+mod saved;
+mod trace;
 mod values;
 mod written;
 
 pub use binary::{CONTAINERS, INSTRUCTIONS, METADATA};
-pub use described::LINK;
 pub use device::{HOSTCALL, PRINTF};
+pub use host::HOST;
+pub use saved::LINK;
+pub use trace::TRACE;
 pub use values::{DUMP, LOG};
 pub use written::{PASTED, SIGNATURE};
 

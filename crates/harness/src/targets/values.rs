@@ -4,7 +4,6 @@ use kernarg_core::launch::Geometry;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
 use kernarg_core::{decode, hip_log, limits};
-use kernarg_render::values;
 
 use super::{Target, texts};
 use crate::fixtures::KERNELS;
@@ -19,7 +18,12 @@ fn dump(input: &[u8]) -> bool {
     let (kernel, geometry) = (pick(&KERNELS, input), Geometry::new(&[1000], &[64]).unwrap());
     let decoded = decode::decode(kernel, &capture, Some(&geometry));
     assert_eq!(decoded.fields.len(), kernel.layout.args.len());
-    values::write_json(&mut std::io::sink(), &Side::new(kernel.clone(), None), &decoded).unwrap();
+    kernarg_render::decoded::write_json(
+        &mut std::io::sink(),
+        &Side::new(kernel.clone(), None),
+        &decoded,
+    )
+    .unwrap();
     if *pick(&[true, false, false, false], input) {
         draws_as_plain_text(kernel, Some(&decoded));
     }
@@ -39,6 +43,10 @@ fn dumps() -> Vec<Vec<u8>> {
         "(gdb) x/4dw $s\n0x7f00:\t4096\t32512\t-196607\t1075838976\n",
         "unsigned char s[] = {\n  0x00, 0x10, 0x00, 0x7f\n};\nunsigned int s_len = 4;\n",
         "00100000007f00000100fdff00002040\n",
+        "[rank0]: 0: 00 10 00 00\n[rank0]: 4: 00 7f 00 00\n",
+        "00 00 10 00 00\n04 00 7f 00 00\n",
+        "args = 00 10 00 00\n00 7f 00 00\n",
+        "Global memory (kernarg segment, 8 bytes):\n    0x7f00: 00001000 00007f00\n",
         r"b'\x00\x10\x00A'",
     ]);
     seeds.push((0..=255).collect());
@@ -55,7 +63,9 @@ fn log(input: &[u8]) -> bool {
     assert!(log.launches.is_sorted_by_key(|launch| launch.number));
     let (kernel, place) = (pick(&KERNELS, input), log.default_launch());
     let launch = &log.launches[place];
-    launch.is_of(&kernel.name, &Demangled::new(&kernel.name));
+    for name in [&*kernel.name, "_Z1kIXadL_Z1fiEEEvv"] {
+        log.launches.iter().for_each(|launch| _ = launch.is_of(name, &Demangled::new(name)));
+    }
     kernarg_render::hip_log::caption(&log, launch);
     kernarg_render::hip_log::line(launch);
     log.findings(place, kernel);
@@ -71,6 +81,15 @@ fn logs() -> Vec<Vec<u8>> {
     let threads = ["", "[pid:7 tid:0x7f01] ", "[pid:7 tid: 0x7f02] ", "7: [tid:0x7f03] "];
     let log = |(value, thread)| {
         let messages = [
+            "Initializing HSA stack.",
+            "hipMalloc ( 0x7ffc00000010, 4096 )",
+            "hipMalloc: Returned hipSuccess : 0x7f0000002000: duration: 4 us",
+            "Allocate hsa device memory 0x7f0000001000, size 0x1000",
+            "hipMemcpy ( 0x7f0000001000, 0x1c2a010, 64, hipMemcpyHostToDevice )",
+            "hipFree ( 0x7f0000002000 )",
+            "ShaderName : only_if<(N < 4)>::type k<&(f(int)), void g()::'lambda0'(auto)>(T*)",
+            "Dispatch Header = 0x1500, setup=3, cluster_count=[7, 1, 1], cluster_size=[1, 1, 1], workgroup=[64, 1, 1]",
+            "Callback: Queue 0x7f aborting with error : HSA_STATUS_ERROR_EXCEPTION: A trap. code: 0x1016",
             "Arg0:   = ptr:0x7f0000001010 obj:[0x7f0000001000-0x7f0000002000]",
             &format!("Arg1: T n = {value}"),
             "ShaderName : void k<int>(float*, int) [clone .kd]",
@@ -79,7 +98,7 @@ fn logs() -> Vec<Vec<u8>> {
             "ShaderName : __amd_rocclr_copyBuffer",
         ];
         let prefix = ":3:rocvirtual.cpp           :805 : 6544540544 us: ";
-        let lines = messages.map(|message| format!("{prefix}{thread}{message}\n")).concat();
+        let lines = messages.map(|message| format!("[rank0]:{prefix}{thread}{message}\n")).concat();
         let fault = "Memory access fault by GPU node-1 (Agent handle: 0x55) on address \
                      0x7f0000002000. Reason: Page not present or supervisor privilege.\n";
         (lines + fault).into_bytes()

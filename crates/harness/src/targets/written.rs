@@ -3,22 +3,23 @@
 use kernarg_core::names::Demangled;
 use kernarg_core::plan::{self, Implicit, Options};
 use kernarg_core::signature::Lang;
-use kernarg_core::{host, triton};
-use kernarg_render::described::Described;
+use kernarg_core::{Input, LayoutFile, host, triton};
 
 use super::{Target, texts};
 use crate::fixtures::{self, KERNELS};
 use crate::invariants::{self, pick};
 use crate::read;
 
-pub const PASTED: Target = Target { run: |input| described(input) || read::checked(input), seeds };
+pub const PASTED: Target =
+    Target { run: |input| layout_file(input) || read::checked(input), seeds };
 
-pub fn described(input: &[u8]) -> bool {
-    let Ok(Some(described)) = Described::read(&input) else { return false };
-    for object in described.objects().iter() {
+pub fn layout_file(input: &[u8]) -> bool {
+    let Ok(opened) = Input::open(input) else { return false };
+    let Some(file) = opened.layout_file() else { return false };
+    for object in file.objects().iter() {
         invariants::of_kernels(&object.kernels, input);
     }
-    if let Described::Diff(patch) = described
+    if let LayoutFile::Patch(patch) = file
         && let Some(link) = patch.link(&|_, _| true)
         && let Some(second) = &link.second
     {
@@ -68,13 +69,13 @@ fn signature(input: &[u8]) -> bool {
         name.split();
     }
     triton::label(&mut kernel, &[&text]);
-    if let Ok(held) = host::hold(&text, pick(&KERNELS, input), lang) {
-        kernarg_render::host::text(&held, pick(&KERNELS, input), "k");
+    if let Ok(comparison) = host::compare(&text, pick(&KERNELS, input), lang) {
+        kernarg_render::host::diagrams(&comparison, pick(&KERNELS, input), "k");
     }
     let Ok(plan) = plan::plan(&text, Options::new(lang, 5, Some(Implicit::Full))) else {
         return false;
     };
-    kernarg_render::plan::paragraph(&plan);
+    kernarg_render::remarks::reordering_paragraph(&plan);
     let args = &plan.kernel.layout.args;
     // With no function, the arguments may be the members of a union.
     let is_function = !plan.notes.iter().any(|note| note.starts_with("There is no function"));

@@ -409,6 +409,7 @@ pub struct Api {
         status_string: *mut *const ::std::os::raw::c_char,
     ) -> hsa_status_t,
     pub hsa_init: unsafe extern "C" fn() -> hsa_status_t,
+    pub hsa_shut_down: unsafe extern "C" fn() -> hsa_status_t,
     pub hsa_system_get_info: unsafe extern "C" fn(
         attribute: hsa_system_info_t,
         value: *mut ::std::os::raw::c_void,
@@ -460,6 +461,7 @@ pub struct Api {
         group_segment_size: u32,
         queue: *mut *mut hsa_queue_t,
     ) -> hsa_status_t,
+    pub hsa_queue_destroy: unsafe extern "C" fn(queue: *mut hsa_queue_t) -> hsa_status_t,
     pub hsa_queue_inactivate: unsafe extern "C" fn(queue: *mut hsa_queue_t) -> hsa_status_t,
     pub hsa_queue_add_write_index_screlease:
         unsafe extern "C" fn(queue: *const hsa_queue_t, value: u64) -> u64,
@@ -585,6 +587,7 @@ impl Api {
         let __library = library.into();
         let hsa_status_string = __library.get(b"hsa_status_string\0").map(|sym| *sym)?;
         let hsa_init = __library.get(b"hsa_init\0").map(|sym| *sym)?;
+        let hsa_shut_down = __library.get(b"hsa_shut_down\0").map(|sym| *sym)?;
         let hsa_system_get_info = __library.get(b"hsa_system_get_info\0").map(|sym| *sym)?;
         let hsa_agent_get_info = __library.get(b"hsa_agent_get_info\0").map(|sym| *sym)?;
         let hsa_iterate_agents = __library.get(b"hsa_iterate_agents\0").map(|sym| *sym)?;
@@ -597,6 +600,7 @@ impl Api {
         let hsa_signal_wait_scacquire =
             __library.get(b"hsa_signal_wait_scacquire\0").map(|sym| *sym)?;
         let hsa_queue_create = __library.get(b"hsa_queue_create\0").map(|sym| *sym)?;
+        let hsa_queue_destroy = __library.get(b"hsa_queue_destroy\0").map(|sym| *sym)?;
         let hsa_queue_inactivate = __library.get(b"hsa_queue_inactivate\0").map(|sym| *sym)?;
         let hsa_queue_add_write_index_screlease =
             __library.get(b"hsa_queue_add_write_index_screlease\0").map(|sym| *sym)?;
@@ -640,6 +644,7 @@ impl Api {
             __library,
             hsa_status_string,
             hsa_init,
+            hsa_shut_down,
             hsa_system_get_info,
             hsa_agent_get_info,
             hsa_iterate_agents,
@@ -649,6 +654,7 @@ impl Api {
             hsa_signal_store_screlease,
             hsa_signal_wait_scacquire,
             hsa_queue_create,
+            hsa_queue_destroy,
             hsa_queue_inactivate,
             hsa_queue_add_write_index_screlease,
             hsa_memory_copy,
@@ -683,6 +689,9 @@ impl Api {
     }
     pub unsafe fn hsa_init(&self) -> hsa_status_t {
         (self.hsa_init)()
+    }
+    pub unsafe fn hsa_shut_down(&self) -> hsa_status_t {
+        (self.hsa_shut_down)()
     }
     pub unsafe fn hsa_system_get_info(
         &self,
@@ -776,6 +785,9 @@ impl Api {
             group_segment_size,
             queue,
         )
+    }
+    pub unsafe fn hsa_queue_destroy(&self, queue: *mut hsa_queue_t) -> hsa_status_t {
+        (self.hsa_queue_destroy)(queue)
     }
     pub unsafe fn hsa_queue_inactivate(&self, queue: *mut hsa_queue_t) -> hsa_status_t {
         (self.hsa_queue_inactivate)(queue)

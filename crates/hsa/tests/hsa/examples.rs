@@ -35,13 +35,10 @@ fn they_run() {
 
 #[test]
 fn the_manual_has_them() {
-    for (page, example) in [
-        (include_str!("../../../../docs/library.md"), include_str!("../../examples/scale.rs")),
-        (
-            include_str!("../../../../docs/hostcall.md"),
-            include_str!("../../examples/host_function.rs"),
-        ),
-    ] {
+    let page = include_str!("../../../../docs/library.md");
+    for example in
+        [include_str!("../../examples/scale.rs"), include_str!("../../examples/host_function.rs")]
+    {
         assert!(page.contains(example), "the manual lacks\n{example}");
     }
 }

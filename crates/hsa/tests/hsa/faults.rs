@@ -28,7 +28,7 @@ fn check_fault(device: &Device) {
 
 #[test]
 fn a_memory_fault_is_an_error_from_then_on() {
-    on_gpu(check_fault);
+    on_every_gpu(check_fault);
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn the_oldest_runtime_reports_a_memory_fault() {
 
 #[test]
 fn a_trap_stops_only_its_queue() {
-    on_gpu(|device| {
+    on_every_gpu(|device| {
         let (trap, out) = (kernel(device, "failing.hip", "trap"), device.allocate(4).unwrap());
         let (mut queue, launch) = (device.queue().unwrap(), single(vec![pointer(&out)]));
         let error = run(&mut queue, &trap, &launch).unwrap_err();

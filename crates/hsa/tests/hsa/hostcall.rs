@@ -16,7 +16,11 @@ const LIMIT: Duration = Duration::from_secs(300);
 
 /// Calls `body` with a way to find the kernels of each version.
 fn each_version(body: impl Fn(&Device, &dyn Fn(&str) -> Kernel)) {
-    on_gpu(|device| {
+    each_version_on(&testbed::devices(), body);
+}
+
+fn each_version_on(devices: &[testbed::Device], body: impl Fn(&Device, &dyn Fn(&str) -> Kernel)) {
+    on(devices, |device| {
         for version in [4, 5] {
             let bytes = image("hostcall.hip", processor(device), version);
             let (module, listed) = (device.load(&bytes).unwrap(), kernels(&bytes));
@@ -26,12 +30,8 @@ fn each_version(body: impl Fn(&Device, &dyn Fn(&str) -> Kernel)) {
     });
 }
 
-fn kernels(bytes: &Vec<u8>) -> Vec<kernarg_core::Kernel> {
-    use kernarg_core::{Found, Ruzstd, Units};
-    let unit = Units::new(bytes).next().unwrap();
-    let opened = unit.open(bytes, &mut Ruzstd::default());
-    let Some(Found::Object(object)) = opened.contents(bytes).next() else { panic!("no object") };
-    object.kernels().kernels
+fn kernels(bytes: &[u8]) -> Vec<kernarg_core::Kernel> {
+    kernarg_core::launch::Image::parse(bytes).unwrap().unwrap().kernels
 }
 
 fn grid(items: u32, values: Vec<Value>) -> Launch {
@@ -89,9 +89,17 @@ fn many_work_items_each_print_once_in_flat_memory() {
     });
 }
 
+/// There are more waves than packets, so each packet is used again.
+#[test]
+fn every_chip_prints_each_line_once() {
+    each_version_on(&testbed::every_device(), |device, kernel| {
+        count(device, &kernel("count"), 7, 6000, |_| ());
+    });
+}
+
 #[test]
 fn long_messages_of_neighbouring_lanes_stay_apart() {
-    each_version(|device, kernel| {
+    each_version_on(&testbed::every_device(), |device, kernel| {
         let text: String = (0..150).map(|index| char::from(b'a' + index % 26)).collect();
         let buffer = device.upload(format!("{text}\0").as_bytes()).unwrap();
         let (launch, lines) = (grid(130, vec![pointer(&buffer)]), Mutex::new(Vec::new()));
@@ -129,7 +137,7 @@ fn two_queues_are_served_at_once() {
 
 #[test]
 fn malloc_outlives_a_launch_and_its_queue() {
-    each_version(|device, kernel| {
+    each_version_on(&testbed::every_device(), |device, kernel| {
         // The first comes from a slab, and the second straight from the host.
         for size in [64, 8192] {
             let blocks = device.allocate(8 * 70).unwrap();
@@ -169,7 +177,7 @@ fn memory_is_aligned_released_and_freed_only_once() {
 
 #[test]
 fn a_closure_answers_each_work_item() {
-    each_version(|device, kernel| {
+    each_version_on(&testbed::every_device(), |device, kernel| {
         let (mut queue, out) = (device.queue().unwrap(), device.allocate(16 * 100).unwrap());
         let (factor, (calls, called)) = (3, mpsc::channel());
         queue.register(|_| panic!("the wrong function"));

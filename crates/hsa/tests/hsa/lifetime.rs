@@ -1,5 +1,7 @@
 //! Constructors and destructors. `lifetime.hip` counts its steps in decimal digits.
 
+use std::sync::atomic::AtomicBool;
+
 use kernarg_hsa::{Buffer, Error, Options};
 
 use crate::support::{image, on_gpu, pointer, processor, run, single};
@@ -24,7 +26,12 @@ fn each_runs_once_around_all_launches() {
             run(&mut device.queue().unwrap(), &work, &launch).unwrap();
             assert_eq!(number(&seen), 155);
             if finishes {
+                let is_cancelled = AtomicBool::new(true);
+                let cancelled = Options::default().cancel(&is_cancelled);
                 // SAFETY: the destructor touches one global.
+                let refused = unsafe { queue.finish(work.module(), cancelled) };
+                assert!(matches!(refused, Err(Error::Cancelled)));
+                // SAFETY: as above.
                 unsafe { queue.finish(work.module(), Options::default()) }.unwrap();
                 assert!(matches!(run(&mut queue, &work, &launch), Err(Error::ModuleEnded)));
             }

@@ -33,7 +33,7 @@ fn when_none_fits_both_sides_are_listed() {
     on_gpu(|device| {
         let images = ["gfx803", "gfx701", "gfx803"].map(|target| image("compute.hip", target, 5));
         let error = device.load_kernel(&images.concat(), "saxpy").unwrap_err();
-        assert_says(&error, &[&format!("it is {}", device.target), "for gfx803, gfx701. Rebuild"]);
+        assert_says(&error, &[&format!("it is {}", device.target), "for gfx701, gfx803. Rebuild"]);
         assert!(matches!(device.load(&images[0]), Err(Error::NoCodeObject { .. })));
     });
 }
@@ -60,8 +60,8 @@ fn a_future_version_is_refused() {
 #[test]
 fn a_relocatable_object_must_be_linked() {
     on_gpu(|device| {
-        let object = testbed::compile("local.cl", processor(device), 5, &["-c"]);
-        let error = device.load(&fs::read(object).unwrap()).unwrap_err();
+        let object = image_with_flags("local.cl", processor(device), 5, &["-c"]);
+        let error = device.load(&object).unwrap_err();
         assert_says(&error, &["relocatable", "ld.lld -shared"]);
     });
 }
@@ -69,8 +69,8 @@ fn a_relocatable_object_must_be_linked() {
 #[test]
 fn an_undefined_symbol_is_named_as_the_cause() {
     on_gpu(|device| {
-        let object = testbed::compile("library.hip", processor(device), 5, &["-DUNDEFINED"]);
-        let error = device.load(&fs::read(object).unwrap()).unwrap_err();
+        let object = image_with_flags("library.hip", processor(device), 5, &["-DUNDEFINED"]);
+        let error = device.load(&object).unwrap_err();
         assert_says(&error, &["VARIABLE_UNDEFINED", "Link in"]);
         check_works(device);
     });
@@ -97,5 +97,38 @@ fn a_missing_kernel_is_named() {
         let of_another_object = kernel(device, "failing.hip", "spin");
         let error = device.load(&image).unwrap().kernel(of_another_object.metadata()).unwrap_err();
         assert_says(&error, &["spin.kd"]);
+    });
+}
+
+#[test]
+fn kernels_of_one_name_and_different_code_are_listed() {
+    on_gpu(|device| {
+        let variant =
+            |value| image_with_flags("variant.hip", processor(device), 5, &[value, "-DLARGEST=64"]);
+        let [first, second] = ["-DVALUE=1", "-DVALUE=2"].map(variant);
+        device.load_kernel(&first.repeat(2), "fill").unwrap();
+        let error = device.load_kernel(&[first, second].concat(), "fill").unwrap_err();
+        assert_says(&error, &["several kernels", "code object 0", "code object 1"]);
+    });
+}
+
+#[test]
+fn damage_in_the_fitting_code_object_is_named() {
+    on_gpu(|device| {
+        let [other, own] =
+            ["gfx803", processor(device)].map(|target| image("compute.hip", target, 5));
+        let ids = ["gfx803", processor(device)]
+            .map(|target| format!("hipv4-amdgcn-amd-amdhsa--{target}"));
+        let mut nameless = own.clone();
+        let list = own.windows(14).position(|bytes| bytes == b"amdhsa.kernels").unwrap();
+        nameless[list + 14] = 0xc1;
+        (0..own.len() - 5)
+            .filter(|&at| own[at..].starts_with(b"saxpy"))
+            .for_each(|at| nameless[at] = 0);
+        for damaged in [&own[..300], &nameless] {
+            let file = harness::build::bundle_of(&[(&ids[0], &other), (&ids[1], damaged)]);
+            let error = device.load_kernel(&file, "saxpy").unwrap_err();
+            assert!(matches!(error, Error::BadImage(_)), "{error}");
+        }
     });
 }

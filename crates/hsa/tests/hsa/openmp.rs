@@ -5,10 +5,10 @@ use std::mem::offset_of;
 use std::{fs, ptr, time::Duration};
 
 use kernarg_core::openmp::kernel_arguments;
-use kernarg_hsa::openmp::{KernelArguments, KernelArgumentsV1};
+use kernarg_hsa::openmp::{KernelArguments, KernelArgumentsV1, Request};
 use kernarg_hsa::{Device, Error, Kernel, Options};
 
-use crate::support::{assert_says, on_gpu, processor};
+use crate::support::{assert_says, on_gpu, pointer, processor};
 
 fn region(device: &Device, function: &str, version: u8) -> Kernel {
     let code = testbed::compile("regions.c", processor(device), version, &[]);
@@ -104,6 +104,20 @@ fn a_reduction_gets_its_buffer_and_malloc_its_pool() {
         let maps = Maps::default().whole(&mut sum, 34);
         launch(device, &region(device, "allocates", 5), -1, &maps.arguments(3, 0)).unwrap();
         assert_eq!(sum, [42]);
+    });
+}
+
+#[test]
+fn a_region_runs_on_data_that_is_already_on_the_device() {
+    on_gpu(|device| {
+        let kernel = region(device, "allocates", 5);
+        let result = device.allocate(4).unwrap();
+        let request = Request { teams: 1, ..Request::default() };
+        let options = Options::default().timeout(Duration::from_secs(120));
+        let mut queue = device.queue().unwrap();
+        // SAFETY: the region writes one `int` through its argument.
+        unsafe { queue.launch_region(&kernel, vec![pointer(&result)], request, options) }.unwrap();
+        assert_eq!(result.to_vec().unwrap(), 42i32.to_le_bytes());
     });
 }
 

@@ -8,7 +8,7 @@ use crate::support::*;
 
 #[test]
 fn saxpy_is_right_in_each_version() {
-    on_gpu(|device| {
+    on_every_gpu(|device| {
         let mut queue = device.queue().unwrap();
         for version in [4, 5, 6] {
             let image = image("compute.hip", processor(device), version);
@@ -25,7 +25,7 @@ fn the_oldest_runtime_launches() {
 
 #[test]
 fn a_device_describes_itself() {
-    testbed::on_device(&test_name(), |expected| {
+    testbed::on_devices(&testbed::every_device(), &test_name(), |expected| {
         let runtime = Runtime::load().unwrap();
         let devices = runtime.devices().unwrap();
         assert_eq!(processor(&devices[0]), expected.target);
@@ -33,7 +33,8 @@ fn a_device_describes_itself() {
         assert!(devices[0].compute_units > 0 && devices[0].lds_size >= 64 << 10);
         if expected.is_emulated {
             assert_eq!(devices[0].name, format!("Emulated {}", expected.target));
-            assert_eq!(devices[0].wavefront_size, 64);
+            let usual = testbed::Device::emulated(&expected.target).lanes();
+            assert_eq!(devices[0].wavefront_size, usual);
             assert!(devices[0].has_host_atomics);
         }
         let error = runtime.device(devices.len()).unwrap_err();
@@ -56,7 +57,7 @@ fn buffers_start_zeroed_and_keep_to_their_bounds() {
         assert!(matches!(buffer.read(4095, &mut tail), Err(Error::OutOfBounds { .. })));
         assert!(matches!(buffer.write(usize::MAX, &tail), Err(Error::OutOfBounds { .. })));
 
-        assert_eq!(device.upload(&[]).unwrap().to_vec().unwrap(), []);
+        assert_eq!(device.upload(&[]).unwrap().to_vec().unwrap(), [0u8; 0]);
         for size in [1 << 50, usize::MAX] {
             assert!(matches!(device.allocate(size), Err(Error::OutOfMemory { .. })));
         }

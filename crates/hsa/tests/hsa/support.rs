@@ -1,5 +1,6 @@
 //! Steps that the tests share.
 
+use std::sync::OnceLock;
 use std::{env, fs, process::Command, thread, time::Duration};
 
 use kernarg_hsa::{
@@ -16,8 +17,19 @@ pub fn on_gpu(body: impl FnOnce(&Device)) {
     on(&testbed::devices(), body);
 }
 
+/// As [`on_gpu`], on every chip and in each size of wave.
+pub fn on_every_gpu(body: impl FnOnce(&Device)) {
+    on(&testbed::every_device(), body);
+}
+
+/// The device that this process was started for.
+static CHOSEN: OnceLock<testbed::Device> = OnceLock::new();
+
 pub fn on(devices: &[testbed::Device], body: impl FnOnce(&Device)) {
-    testbed::on_devices(devices, &test_name(), |_| body(&first_device()));
+    testbed::on_devices(devices, &test_name(), |chosen| {
+        CHOSEN.set(chosen.clone()).unwrap();
+        body(&first_device());
+    });
 }
 
 /// Runs `body` in a child on an emulated GPU, after `prepare` has changed its environment.
@@ -46,7 +58,16 @@ pub fn processor(device: &Device) -> &str {
 }
 
 pub fn image(source: &str, target: &str, version: u8) -> Vec<u8> {
-    fs::read(testbed::compile(source, target, version, &[])).unwrap()
+    image_with_flags(source, target, version, &[])
+}
+
+/// Code for the chosen device gets that device's size of wave.
+pub fn image_with_flags(source: &str, target: &str, version: u8, flags: &[&str]) -> Vec<u8> {
+    let file = match CHOSEN.get().filter(|chosen| chosen.target == target) {
+        Some(chosen) => chosen.compile(source, version, flags),
+        None => testbed::compile(source, target, version, flags),
+    };
+    fs::read(file).unwrap()
 }
 
 pub fn kernel(device: &Device, source: &str, name: &str) -> Kernel {

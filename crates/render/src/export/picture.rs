@@ -5,9 +5,9 @@ use kernarg_core::diff;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
 
-use crate::diagram::Diagram;
-use crate::plain::{self, fit_middle};
-use crate::svg::{self, Marks, Node, View};
+use crate::draw::diagram::Diagram;
+use crate::draw::svg::{self, Marks, Node, View};
+use crate::escape::plain::{self, fit_middle};
 
 const MARGIN: f32 = 20.0;
 /// What a byte diagram takes with cells of full size.
@@ -23,7 +23,7 @@ pub fn standalone(side: &Side, decoded: Option<&Decoded>) -> String {
     if !diagram.parts.is_empty() {
         sheet.place(svg::overview(&diagram, COLUMN, None));
     }
-    let loads = crate::loads::of_layout(&side.kernel).cloned();
+    let loads = crate::words::loads::of_layout(&side.kernel).cloned();
     let values = decoded.map(Decoded::values);
     let view = View { report: side.report().cloned(), loads, values, ..view(None) };
     let mut bytes = svg::bytes(&side.kernel.name, &diagram, &view);
@@ -32,14 +32,14 @@ pub fn standalone(side: &Side, decoded: Option<&Decoded>) -> String {
     sheet.place(bytes);
     sheet.legend(&[&diagram]);
     sheet.remark(&diagram);
-    if let Some(sentence) = crate::loads::sentence(&side.kernel) {
+    if let Some(sentence) = crate::words::loads::sentence(&side.kernel) {
         sheet.paragraph(&format!("{sentence} Loaded bytes are underlined."));
     }
     if let Some(report) = side.report() {
-        sheet.paragraph(&crate::report::sentence(report, &side.kernel.layout));
+        sheet.paragraph(&crate::words::remarks::device_report(report, &side.kernel.layout));
     }
     if let Some(decoded) = decoded {
-        crate::values::remarks(decoded).iter().for_each(|remark| sheet.paragraph(remark));
+        crate::words::values::remarks(decoded).iter().for_each(|remark| sheet.paragraph(remark));
         for finding in &decoded.findings {
             sheet.paragraph(&format!("{}: {}", finding.code.name(), finding.message));
         }
@@ -48,11 +48,21 @@ pub fn standalone(side: &Side, decoded: Option<&Decoded>) -> String {
     format!("{}\n", sheet.into_file(&title).set("data-kernel", &side.kernel.name))
 }
 
+/// What host code sends.
+pub fn of_host(sent: &kernarg_core::Kernel) -> String {
+    let diagram = Diagram::new(&sent.layout);
+    let title = format!("Host code, as x86-64 lays out {}", sent.name);
+    let mut sheet = Sheet::new(MARGIN, MARGIN, COLUMN);
+    sheet.heading(&title);
+    sheet.place(svg::bytes("host", &diagram, &view(None)));
+    format!("{}\n", sheet.into_file(&title))
+}
+
 /// The verdict, the ribbons, and both byte diagrams side by side.
 pub fn standalone_comparison(old: &Side, new: &Side) -> String {
     let layouts = [&old.kernel.layout, &new.kernel.layout];
-    let comparison = diff::compare(layouts[0], layouts[1]);
-    let verdict = crate::diff::verdict(layouts[0], layouts[1], &comparison);
+    let comparison = diff::compare_kernels(&old.kernel, &new.kernel);
+    let verdict = crate::reports::diff::verdict(layouts[0], layouts[1], &comparison);
     let diagrams = layouts.map(Diagram::new);
     let marks = Marks::of(layouts[0], layouts[1], &comparison);
 
@@ -124,7 +134,7 @@ impl Sheet {
         let layout = &side.kernel.layout;
         self.heading(&format!("{prefix}{}", readable(side)));
         self.paragraph(&super::origin(layout.version, side.target.as_deref()));
-        self.paragraph(&crate::describe::summary(layout).replace('\n', ". "));
+        self.paragraph(&crate::words::describe::summary(layout).replace('\n', ". "));
         self.y += 8.0;
     }
 
@@ -175,11 +185,11 @@ impl Sheet {
 
 /// The page's style sheet in its light colours, since many viewers know no CSS variables.
 fn style_sheet() -> String {
-    let variables = include_str!("../svg/colours.css").lines().filter_map(|line| {
+    let variables = include_str!("../draw/svg/colours.css").lines().filter_map(|line| {
         let (name, value) = line.trim().strip_prefix("--")?.strip_suffix(';')?.split_once(": ")?;
         let light = value.strip_prefix("light-dark(").and_then(|both| both.split(',').next());
         Some((format!("var(--{name})"), light.unwrap_or(value)))
     });
-    let style = include_str!("../svg/style.css").to_owned();
+    let style = include_str!("../draw/svg/style.css").to_owned();
     variables.fold(style, |style, (variable, value)| style.replace(&variable, value))
 }

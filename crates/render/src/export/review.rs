@@ -3,13 +3,13 @@
 use kernarg_core::decode::Decoded;
 use kernarg_core::link::Side;
 use kernarg_core::names::Demangled;
-use kernarg_core::{GapKind, What};
+use kernarg_core::{GapKind, PartKind};
 
-use crate::diagram::Diagram;
-use crate::markdown::{code, text};
-use crate::members::{self, Inner};
-use crate::plain::{fit_middle, hex};
-use crate::{describe, markdown, values};
+use crate::draw::diagram::Diagram;
+use crate::escape::markdown::{self, code, text};
+use crate::escape::plain::{fit_middle, hex};
+use crate::words::members::{self, Inner};
+use crate::words::{describe, values};
 
 /// Each column's title, and the rule that aligns it.
 const COLUMNS: [(&str, &str); 8] = [
@@ -41,9 +41,14 @@ pub fn comment(side: &Side, url: Option<&str>, decoded: Option<&Decoded>) -> Str
     blocks.extend(super::remarks(&diagram).iter().map(|remark| text(remark)));
     blocks.extend(decoded.into_iter().flat_map(values::remarks).map(|remark| text(&remark)));
     let mut findings = decoded.map(|decoded| decoded.findings.clone()).unwrap_or_default();
+    if let Some(comparison) = side.host.as_ref().map(|host| host.compare(kernel)) {
+        blocks.push(text(&crate::reports::host::verdict(&comparison, kernel)));
+        findings.extend(comparison.findings);
+    }
     findings.extend(kernarg_core::check::findings(kernel));
-    blocks.extend(crate::findings::markdown(&findings));
-    let report = side.report().map(|report| crate::report::sentence(report, &kernel.layout));
+    blocks.extend(crate::reports::findings::markdown(&findings));
+    let report =
+        side.report().map(|report| crate::words::remarks::device_report(report, &kernel.layout));
     blocks.extend(report.as_deref().map(text));
     blocks.extend(url.map(|url| markdown::link("Open the diagram in Kernarg", url)));
     blocks.join("\n\n") + "\n"
@@ -85,14 +90,16 @@ fn row(diagram: &Diagram, index: usize) -> [String; COLUMNS.len()] {
     let short = |name: &str| code(&fit_middle(name, 120));
     let in_block = diagram.block.and_then(|block| block.offset_of(part.offset));
     let placed = |kind: &str| in_block.map_or(kind.into(), |at| format!("{kind}, block +{at}"));
-    let (name, mut kind) = match part.what {
-        What::Arg(arg) if layout.args[arg].kind.is_implicit() => {
+    let (name, mut kind) = match part.kind {
+        PartKind::Arg(arg) if layout.args[arg].kind.is_implicit() => {
             (short(&label.kind), placed("implicit"))
         }
-        What::Arg(_) => (short(&label.name), text(&fit_middle(&label.kind, 60))),
-        What::Gap(GapKind::Omitted(_)) => (format!("({})", text(&label.name)), placed("*omitted*")),
-        What::Gap(GapKind::Reserved) => (String::new(), placed("*reserved*")),
-        What::Gap(kind) => (String::new(), format!("*{}*", kind.name())),
+        PartKind::Arg(_) => (short(&label.name), text(&fit_middle(&label.kind, 60))),
+        PartKind::Gap(GapKind::Omitted(_)) => {
+            (format!("({})", text(&label.name)), placed("*omitted*"))
+        }
+        PartKind::Gap(GapKind::Reserved) => (String::new(), placed("*reserved*")),
+        PartKind::Gap(kind) => (String::new(), format!("*{}*", kind.name())),
     };
     if diagram.overlaps[index] {
         kind += ", **overlaps**";

@@ -1,8 +1,14 @@
 //! Buffered printf, as `run` shows it.
 
-use testbed::{Device, compile};
+use std::fs::{self, File};
+use std::process::Command;
+use std::thread;
+use std::time::Duration;
 
-use super::Bench;
+use testbed::{Device, captured_grid, compile};
+
+use super::{Bench, CAPTURE};
+use crate::support::{Run, finish};
 
 const ONE: &str = "--grid 1 --group 1";
 
@@ -12,7 +18,7 @@ fn lines(count: u32) -> String {
 
 #[test]
 fn an_overflow_is_reported_exactly_when_output_is_lost() {
-    for bench in Bench::all("printing.cl") {
+    for bench in Bench::on_every_chip("printing.cl") {
         let count = |n| bench.run(&format!("-k count {ONE} --arg u32:{n} --printf-buffer 80")).ok();
         let (full, over) = (count(10), count(11));
         assert_eq!((full.stdout, over.stdout), (lines(10), lines(10)));
@@ -56,4 +62,44 @@ fn the_size_is_checked() {
     for size in ["0", "-1", "1073741825", "big"] {
         bench.run(&format!("-k count {ONE} --printf-buffer {size}")).refuses(&["--printf-buffer"]);
     }
+}
+
+#[test]
+fn lines_survive_a_request_to_end() {
+    for (signal, code) in [("TERM", 143), ("HUP", 129)] {
+        let interrupted = |seconds| {
+            let bench = Bench::emulated("printing.cl");
+            // Under `nohup` the command would inherit an ignored SIGHUP, and leave it ignored.
+            let mut command = bench.program("env");
+            command.args(["--default-signal=HUP,TERM", env!("CARGO_BIN_EXE_kernarg"), "run"]);
+            let options = "-k spin --grid 7 --group 7 --arg out:4:flag --timeout 200";
+            command.arg(&bench.code).args(options.split(' '));
+            let mut child = command.env(CAPTURE, bench.path("sent")).spawn().unwrap();
+            while captured_grid(&bench.path("sent"), 7).is_none()
+                && child.try_wait().unwrap().is_none()
+            {
+                thread::sleep(Duration::from_millis(10));
+            }
+            thread::sleep(Duration::from_secs(seconds));
+            // As `timeout` does, it asks twice.
+            Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {0}; kill -{signal} {0}", child.id())])
+                .status()
+                .unwrap();
+            Run::of(child)
+        };
+        // On a busy machine the signal can come before the kernel has printed.
+        let run =
+            [1, 10, 100].into_iter().map(interrupted).find(|run| !run.stdout.is_empty()).unwrap();
+        assert_eq!((run.code, run.stdout), (code, "before\n".repeat(7)));
+    }
+}
+
+#[test]
+fn a_buffer_saved_to_standard_output_follows_the_log_and_the_lines() {
+    let bench = Bench::emulated("printing.cl");
+    fs::write(bench.path("log"), "earlier\n").unwrap();
+    let log = File::options().append(true).open(bench.path("log")).unwrap();
+    finish(bench.command(&format!("-k fault {ONE} --arg out:4:/dev/stdout")).stdout(log), &[]).ok();
+    assert_eq!(fs::read(bench.path("log")).unwrap(), b"earlier\nbefore\n\x01\0\0\0");
 }

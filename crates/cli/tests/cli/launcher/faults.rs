@@ -15,7 +15,11 @@ const SPIN: &str = "-k spin --grid 7 --group 7 --arg out:4:kept";
 
 /// Every failure must leave the file `kept` as it was, and no other file.
 fn failing(run: impl FnOnce(&Bench) -> Run) -> Run {
-    let bench = Bench::emulated("failing.hip");
+    failing_on(Device::emulated("gfx900"), run)
+}
+
+fn failing_on(device: Device, run: impl FnOnce(&Bench) -> Run) -> Run {
+    let bench = Bench::new(device, "failing.hip", 5);
     bench.write("kept", [42]);
     let outcome = run(&bench);
     assert_eq!((bench.read("kept"), bench.files()), (vec![42], vec!["kept".into()]));
@@ -25,7 +29,7 @@ fn failing(run: impl FnOnce(&Bench) -> Run) -> Run {
 #[test]
 fn no_runtime() {
     if Path::new("/opt/rocm").exists() {
-        // The harness captures `eprintln!`.
+        // Written directly, since the test harness hides what a passing test gives `eprintln!`.
         return std::io::stderr().write_all(b"skipped no_runtime: /opt/rocm has one\n").unwrap();
     }
     // The loader stops at the first file of that name, so this hides one that the system has.
@@ -63,20 +67,28 @@ fn a_version_that_the_runtime_refuses() {
 
 #[test]
 fn a_memory_fault_names_the_nearest_buffer() {
-    let stray =
-        |args: &str| failing(|bench| bench.run(&format!("-k stray --grid 1 --group 1 {args}")));
-    stray("--arg out:8:kept --arg out:4096:new --arg i64:4096").fails(&[
-        "memory fault",
-        "nearest buffer is argument 1, 4096 bytes",
-        "just past its end",
-    ]);
-    stray("--arg out:8:kept --arg null --arg i64:8").fails(&["memory fault", "argument 1 is null"]);
+    for device in testbed::every_emulated_device() {
+        let stray = |args: &str| {
+            failing_on(device.clone(), |bench| {
+                bench.run(&format!("-k stray --grid 1 --group 1 {args}"))
+            })
+        };
+        stray("--arg out:8:kept --arg out:4096:new --arg i64:4096").fails(&[
+            "memory fault",
+            "nearest buffer is argument 1, 4096 bytes",
+            "just past its end",
+        ]);
+        stray("--arg out:8:kept --arg null --arg i64:8")
+            .fails(&["memory fault", "argument 1 is null"]);
+    }
 }
 
 #[test]
 fn a_queue_error() {
-    failing(|bench| bench.run("-k trap --grid 1 --group 1 --arg out:4:kept"))
-        .fails(&["queue stopped", "trapped"]);
+    for device in testbed::every_emulated_device() {
+        failing_on(device, |bench| bench.run("-k trap --grid 1 --group 1 --arg out:4:kept"))
+            .fails(&["queue stopped", "trapped"]);
+    }
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::fs;
 use std::ops::Range;
 
 use kernarg_core::abi::{Hidden, Role};
+use kernarg_core::json;
 use kernarg_core::{Arg, Layout};
-use kernarg_render::json;
 use testbed::{Captured, Device, captured_grid, host_program};
 
 use super::{Bench, CAPTURE};
@@ -107,8 +107,10 @@ fn layout(bench: &Bench, kernel: &str) -> Layout {
 }
 
 fn compare_on(target: &str) {
-    for version in [4, 5, 6] {
-        let bench = Bench::new(Device::emulated(target), "compute.hip", version);
+    let mut devices = testbed::every_emulated_device();
+    devices.retain(|device| device.target == target);
+    assert!(!devices.is_empty());
+    for bench in Bench::in_each_version(devices, "compute.hip") {
         CASES.iter().for_each(|case| case.compare(&bench));
     }
 }
@@ -119,8 +121,23 @@ fn hip_sends_the_same_on_gfx900() {
 }
 
 #[test]
+fn hip_sends_the_same_on_gfx90a() {
+    compare_on("gfx90a");
+}
+
+#[test]
 fn hip_sends_the_same_on_gfx942() {
     compare_on("gfx942");
+}
+
+#[test]
+fn hip_sends_the_same_on_gfx1100() {
+    compare_on("gfx1100");
+}
+
+#[test]
+fn hip_sends_the_same_on_gfx1201() {
+    compare_on("gfx1201");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::Value;
-use testbed::{captured_grid, host_program};
+use testbed::{Device, captured_grid, host_program};
 
 use super::{Bench, CAPTURE};
 use crate::support::{Run, finish, items};
@@ -11,7 +11,7 @@ use crate::support::{Run, finish, items};
 /// Runs `hip_launch` with these words, and gives its log. It may end in a fault.
 fn logged(bench: &Bench, words: &str) -> String {
     let mut hip = bench.program(host_program("hip_launch.c", &["-lamdhip64"]));
-    hip.arg(&bench.code).args(words.split(' ')).env("AMD_LOG_LEVEL", "4").env(CAPTURE, "sent");
+    hip.arg(&bench.code).args(words.split(' ')).env("AMD_LOG_LEVEL", "5").env(CAPTURE, "sent");
     String::from_utf8(hip.output().unwrap().stderr).unwrap()
 }
 
@@ -70,20 +70,106 @@ fn launches_are_listed_and_picked() {
 
     decode(&bench, &log, "--launch 3").refuses(&["no launch 3", "ragged"]);
     decode(&bench, &log.replace(": ragged", ": gone"), "").refuses(&["named gone", "--launch"]);
-    decode(&bench, &log.replace("ShaderName", ""), "").refuses(&["AMD_LOG_LEVEL=4"]);
+    decode(&bench, &log.replace("ShaderName", ""), "").refuses(&["AMD_LOG_LEVEL=5"]);
+}
+
+fn with_each_hip() -> impl Iterator<Item = Bench> {
+    Device::with_each_hip().into_iter().map(|device| Bench::new(device, "failing.hip", 5))
+}
+
+/// Each code with its offset, and all the words.
+fn findings(bench: &Bench, log: &str) -> (Vec<String>, String) {
+    let document = document(bench, log, "");
+    let found = items(&document, "findings");
+    let placed = |it: &Value| format!("{} {}", it["code"].as_str().unwrap(), it["offset"]);
+    (found.iter().map(placed).collect(), Value::from(found).to_string())
 }
 
 #[test]
-fn a_fault_names_the_argument_behind_it() {
-    let bench = Bench::emulated("failing.hip");
-    for (args, suspect) in [
-        ("buffer buffer 0000010000000000", "nearest buffer is argument 1, 65536 bytes"),
-        ("buffer 00 10", "argument 1 is null or outside any allocation"),
-        ("00 buffer 10", "argument 0 is null or outside any allocation"),
-    ] {
-        let log = logged(&bench, &format!("stray 1,1,1 1,1,1 0 {args}"));
-        let fault = &document(&bench, &log, "")["findings"][0];
-        assert_eq!(fault["code"], "memory-fault", "{log}");
-        assert!(fault["message"].as_str().unwrap().contains(suspect), "{fault}");
+fn each_release_of_hip_has_its_mistakes_named() {
+    const NONE: &str = "0000000000000000";
+    for bench in with_each_hip() {
+        for (args, codes, words) in [
+            (
+                "buffer buffer 0000010000000000",
+                &["memory-fault 8"][..],
+                "nearest buffer is argument 1, 65536 bytes",
+            ),
+            ("buffer 00 10", &["memory-fault 8", "null-pointer 8"], "argument 1 is null."),
+            ("00 buffer 10", &["memory-fault 0", "null-pointer 0"], "a null pointer was followed"),
+            (
+                "buffer freed 00",
+                &["memory-fault 8", "freed-pointer 8"],
+                "argument 1 was freed at line",
+            ),
+            (
+                "buffer cut 00",
+                &["memory-fault 8", "truncated-pointer 8"],
+                "argument 1 is the low half of 0x7",
+            ),
+            (
+                "buffer host 00",
+                &["memory-fault 8", "host-pointer 8"],
+                "argument 1 is a host pointer",
+            ),
+            (
+                "freed 00 00",
+                &["memory-fault null", "null-pointer 0", "null-pointer 8"],
+                "fault is in memory that was freed",
+            ),
+        ] {
+            let log = logged(&bench, &format!("stray 1,1,1 1,1,1 0 {args}"));
+            let (found, text) = findings(&bench, &log);
+            assert_eq!(found, codes, "{args} on {:?}: {text}\n{log}", bench.device);
+            assert!(text.contains(words), "{args}: {text}");
+            if let Some(line) = log.lines().position(|line| line.contains("hipFree (")) {
+                assert!(text.contains(&format!("freed at line {}", line + 1)), "{text}");
+            }
+        }
+
+        // These releases do not log a struct's bytes.
+        let log = logged(&bench, &format!("viewed 1,1,1 1,1,1 0 buffer {NONE}+freed"));
+        let (found, text) = findings(&bench, &log);
+        assert_eq!(found, ["memory-fault null"], "{text}");
+        assert!(
+            text.contains("memory that was freed at line") && text.contains("argument 1 may hold"),
+            "{text}"
+        );
+        assert!(!text.contains("argument 0"), "{text}");
     }
+}
+
+#[test]
+fn a_correct_program_with_a_null_buffer_passes() {
+    for bench in with_each_hip() {
+        let log = logged(&bench, "optional 1,1,1 1,1,1 0 buffer 00");
+        decode(&bench, &log, "").ok();
+        assert_eq!(findings(&bench, &log).0, ["null-pointer 8"]);
+    }
+}
+
+#[test]
+fn an_aborted_queue_counts() {
+    for bench in with_each_hip() {
+        let log = logged(&bench, "trap 1,1,1 1,1,1 0 buffer");
+        assert_eq!(findings(&bench, &log).0, ["launch-failed null"], "{log}");
+        assert_eq!(decode(&bench, &log, "").code, 1);
+    }
+    for (error, code) in [("aperture", "memory-fault null"), ("instruction", "launch-failed null")]
+    {
+        let bench =
+            Bench::new(Device::emulated("gfx900").switch("QUEUE_ERROR", error), "failing.hip", 5);
+        let log = logged(&bench, "optional 1,1,1 1,1,1 0 buffer buffer");
+        assert_eq!(findings(&bench, &log).0, [code], "{log}");
+    }
+}
+
+#[test]
+fn a_refused_launch_counts() {
+    let bench = Bench::emulated("failing.hip");
+    let log = logged(&bench, "optional 1,1,1 1,1,1 0 buffer buffer")
+        + &logged(&bench, "optional 2048,1,1 2048,1,1 0 buffer buffer");
+    let (found, text) = findings(&bench, &log);
+    assert_eq!(found, ["launch-failed null"], "{log}");
+    assert!(text.contains("does not show its launch"), "{text}");
 }

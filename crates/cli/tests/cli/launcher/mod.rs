@@ -7,17 +7,22 @@ mod faults;
 mod hip;
 mod hip_log;
 mod hostcall;
+mod named;
 mod openmp;
 mod outputs;
+mod phases;
 mod refusals;
 mod results;
+mod trace;
+mod variants;
+mod waiting;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
-use testbed::{Device, compile};
+use testbed::Device;
 
 use crate::support::{Run, finish};
 
@@ -30,7 +35,7 @@ struct Bench {
 
 impl Bench {
     fn new(device: Device, source: &str, version: u8) -> Self {
-        let code = compile(source, &device.target, version, &[]);
+        let code = device.compile(source, version, &[]);
         Self { device, code, folder: tempfile::tempdir().unwrap() }
     }
 
@@ -38,12 +43,21 @@ impl Bench {
         Self::new(Device::emulated("gfx900"), source, 5)
     }
 
-    /// `source` as v4, v5 and v6, on every device.
+    /// `source` as v4, v5 and v6, on each of the usual devices.
     fn all(source: &str) -> impl Iterator<Item = Self> {
-        let devices = testbed::devices().into_iter();
+        Self::in_each_version(testbed::devices(), source)
+    }
+
+    /// Likewise, on every chip and in each size of wave.
+    fn on_every_chip(source: &str) -> impl Iterator<Item = Self> {
+        Self::in_each_version(testbed::every_device(), source)
+    }
+
+    fn in_each_version(devices: Vec<Device>, source: &str) -> impl Iterator<Item = Self> {
+        let devices = devices.into_iter();
         let pairs = devices.flat_map(|device| [4, 5, 6].map(|version| (device.clone(), version)));
         pairs.map(move |(device, version)| {
-            println!("{source} as v{version} on {}", device.target);
+            println!("{source} as v{version} on {}, wave{}", device.target, device.lanes());
             Self::new(device, source, version)
         })
     }

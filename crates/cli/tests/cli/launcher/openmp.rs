@@ -3,7 +3,7 @@
 use std::fs;
 
 use kernarg_core::abi::Role;
-use kernarg_render::json;
+use kernarg_core::json;
 use testbed::{Device, compile, libomptarget_program, region_kernel};
 
 use super::{Bench, CAPTURE};

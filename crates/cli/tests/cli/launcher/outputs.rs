@@ -41,3 +41,14 @@ fn one_output_that_fails_keeps_the_others_as_they_were() {
     mark(&bench, "out:4:kept", "out:4:/dev/full").refuses(&["/dev/full: cannot write it"]);
     assert_eq!((bench.read("kept"), bench.files()), (vec![42], vec!["kept".into()]));
 }
+
+#[test]
+fn only_a_buffer_s_own_file_may_be_its_output() {
+    let bench = Bench::emulated("failing.hip");
+    bench.write("data", [0x200]);
+    for other in ["out:4:data", "inout:/dev/null:data"] {
+        mark(&bench, "in:data", other).refuses(&["argument 0 is read from it"]);
+    }
+    mark(&bench, "inout:data:data", "in:data").ok();
+    assert_eq!(bench.read("data"), [0x201]);
+}

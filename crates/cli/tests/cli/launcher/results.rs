@@ -43,7 +43,7 @@ fn ragged(bench: &Bench) {
     assert_eq!(bench.read("report"), expected);
 }
 
-/// Runs a kernel over the words of `word`, in two workgroups of two waves.
+/// Runs a kernel over the words of `word`, in two workgroups of several waves.
 fn check_words(bench: &Bench, kernel: &str, more: &str, expected: impl Fn(u32) -> u32) {
     bench.write("words", (0..256).map(word));
     bench.run(&format!("-k {kernel} --grid 256 --group 128 --arg inout:words:words {more}")).ok();
@@ -56,7 +56,7 @@ fn word(i: u32) -> u32 {
 
 #[test]
 fn saxpy_gives_the_sums_and_says_where_it_ran() {
-    for bench in Bench::all("compute.hip") {
+    for bench in Bench::on_every_chip("compute.hip") {
         let said = saxpy(&bench);
         let target = &bench.device.target;
         assert!(said.starts_with(&format!("note: ran saxpy ({target}) on device 0, ")), "{said}");
@@ -65,25 +65,34 @@ fn saxpy_gives_the_sums_and_says_where_it_ran() {
 }
 
 #[test]
+fn waves_have_the_size_that_was_compiled_for() {
+    for bench in
+        testbed::every_device().into_iter().map(|device| Bench::new(device, "lanes.hip", 5))
+    {
+        check_words(&bench, "lane", "", |i| i % bench.device.lanes());
+    }
+}
+
+#[test]
 fn values_and_structs_of_mixed_sizes_arrive() {
-    Bench::all("compute.hip").for_each(|bench| mixed(&bench));
+    Bench::on_every_chip("compute.hip").for_each(|bench| mixed(&bench));
 }
 
 #[test]
 fn each_item_of_a_ragged_grid_knows_its_place() {
-    Bench::all("compute.hip").for_each(|bench| ragged(&bench));
+    Bench::on_every_chip("compute.hip").for_each(|bench| ragged(&bench));
 }
 
 #[test]
 fn dynamic_lds_lies_after_the_fixed_lds() {
-    for bench in Bench::all("compute.hip") {
+    for bench in Bench::on_every_chip("compute.hip") {
         check_words(&bench, "reverse", "--dynamic-lds 512", |i| word(i ^ 127) + word(i & 0x83));
     }
 }
 
 #[test]
 fn lds_pointers_get_parts_of_their_own() {
-    for bench in Bench::all("local.cl") {
+    for bench in Bench::on_every_chip("local.cl") {
         let expected = |i| (127 - i % 128) + word(i ^ 127) + 1000 * (i % 4 + 1);
         check_words(&bench, "two_tiles", "--arg lds:129 --arg lds:2048", expected);
     }
@@ -91,14 +100,14 @@ fn lds_pointers_get_parts_of_their_own() {
 
 #[test]
 fn each_item_has_scratch_of_its_own() {
-    for bench in Bench::all("compute.hip") {
+    for bench in Bench::on_every_chip("compute.hip") {
         check_words(&bench, "scratch", "", |i| i * (word(i) & 63));
     }
 }
 
 #[test]
 fn a_recursive_kernel_gets_a_stack() {
-    for bench in Bench::all("compute.hip") {
+    for bench in Bench::on_every_chip("compute.hip") {
         check_words(&bench, "recurse", "", |i| (0..=word(i) & 15).sum());
     }
 }
@@ -134,7 +143,7 @@ fn debians_older_runtime_gives_the_same_results() {
 
 #[test]
 fn devices_lists_the_gpu() {
-    for device in testbed::devices() {
+    for device in testbed::every_device() {
         let bench = Bench::new(device, "compute.hip", 5);
         let listed = finish(&mut bench.kernarg("devices"), &[]).ok().stdout;
         assert!(listed.starts_with(&format!("0  {}", bench.device.target)), "{listed}");

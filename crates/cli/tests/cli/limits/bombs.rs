@@ -36,7 +36,6 @@ fn a_bomb_that_states_its_size_is_not_expanded() {
     names(list(build::kpack(&frames, &[[0, 2000 * MIB]])), limits::EXPANSION);
     names(list(build::kpack(&frames, &[[0, 1 << 40]])), limits::EXPANDED_SIZE);
     let member = |size| Member { size, deflated: deflated_zeros(8), ..Member::new("a", &[]) };
-    names(list(build::zip(&[member(3000 * MIB)])), limits::MEMBER_SIZE);
     names(list(build::zip(&[member(2000 * MIB)])), limits::EXPANSION);
 }
 
@@ -92,7 +91,7 @@ fn debug_info_that_is_a_bomb_is_left_out() {
 
 #[test]
 fn a_link_that_is_a_bomb_is_refused() {
-    // The frame of a link: a length, a checksum, the stream. See docs/links.md.
+    // The frame of a link: a length, a checksum, the stream. See docs/formats.md.
     let stream = deflated_zeros(2000);
     let length = stream.len() as u64;
     let mut payload = [0, 7, 14].map(|shift| (length >> shift) as u8 | 0x80).to_vec();

@@ -6,7 +6,9 @@ mod far;
 mod nesting;
 mod output;
 mod sharing;
+mod streams;
 mod table;
+mod texts;
 
 use std::path::Path;
 use std::process::Command;
@@ -15,8 +17,9 @@ use kernarg_core::limits::Limit;
 
 use crate::support::{Run, finish};
 
-/// Unguarded, each input here takes gigabytes or minutes. Waiting for a processor does not count.
-const CAPS: &str = "ulimit -c 0 && ulimit -d 600000 && ulimit -t 20";
+/// Unguarded, each input here takes gigabytes or minutes. Guarded, the slowest takes a sixth of the
+/// time, unoptimised. Waiting for a processor does not count.
+const CAPS: &str = "ulimit -c 0 && ulimit -d 600000 && ulimit -t 60";
 
 fn capped_on(path: impl AsRef<Path>, args: &[&str]) -> Run {
     let path = path.as_ref().to_str().unwrap();

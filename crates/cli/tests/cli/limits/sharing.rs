@@ -118,10 +118,10 @@ fn debug_types_that_share_their_members_are_given_up_on() {
 fn one_long_name_is_not_copied_for_every_member() {
     let table = format!("{:<48}{:<10}`\n{}/\n", "//", (1 << 20) + 2, "a".repeat(1 << 20));
     let members = format!("{:<48}{:<10}`\n", "/0", 0).repeat(MANY);
-    names(list(format!("!<arch>\n{table}{members}")), limits::PATH_LENGTH);
+    names(list(format!("!<arch>\n{table}{members}")), limits::SEARCH);
 
     let member = |length| Member::new(&"a".repeat(length), &object(1).repeat(2 * MANY));
-    names(list(build::zip(&[member(65_000)])), limits::PATH_LENGTH);
+    names(list(build::zip(&[member(65_000)])), limits::EXPANSION);
     names(list(build::zip(&[member(4096)])), limits::EXPANSION);
 
     let notes = "Displaying notes found\n.kernarg_segment_size: 8\n".repeat(2000);

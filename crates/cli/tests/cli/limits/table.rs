@@ -2,7 +2,7 @@
 
 use kernarg_render::plain::thousands;
 
-const SOURCE: &str = include_str!("../../../../core/src/limits.rs");
+const SOURCE: &str = include_str!("../../../../core/src/model/limits.rs");
 const DOCUMENT: &str = include_str!("../../../../../docs/limits.md");
 
 /// Reads `16_384` or `16 << 20`, and spells it as the table does.
@@ -22,12 +22,17 @@ fn spelled(expression: &str, is_bytes: bool) -> String {
 fn the_table_has_a_row_for_each_limit_and_no_other() {
     let between = |text: &'static str, start, end| text.split_once(start)?.1.split(end).next();
     let row = |item: &'static str| {
-        let (name, counts) = (item.split(':').next()?, between(item, "counts: \"", "\"")?);
-        let max = spelled(between(item, "max: ", ",")?, counts.starts_with("bytes"));
+        let name = item.split_whitespace().next()?;
+        let counts = between(item, "\"", "\"")?;
+        let max = spelled(between(item, " = ", ",")?, counts.starts_with("bytes"));
         let words = format!("{max} {counts}").replace("i bytes", "iB");
         Some(format!("| `{name}` | {words} |"))
     };
-    let rows: Vec<_> = SOURCE.split("pub const ").skip(1).map(|item| row(item).unwrap()).collect();
+    let rows: Vec<_> = SOURCE
+        .lines()
+        .filter(|line| line.ends_with("\";"))
+        .map(|item| row(item).unwrap())
+        .collect();
     let missing: Vec<_> = rows.iter().filter(|row| !DOCUMENT.contains(*row)).collect();
     assert!(missing.is_empty(), "docs/limits.md lacks {missing:#?}");
     let is_row = |line: &&str| line.starts_with("| `") && line[3..].starts_with(char::is_uppercase);

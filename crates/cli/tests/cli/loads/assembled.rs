@@ -1,35 +1,62 @@
 //! Kernels written for one rule each, and assembled for every generation.
 
 use std::path::Path;
+use std::process::Command;
 
 use crate::support::{items, run};
 
-const PROCESSORS: [&str; 6] = ["gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200"];
+const PROCESSORS: [&str; 7] =
+    ["gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"];
 
-/// A v4 kernel whose pointer is in s[0:1]. `args` is YAML, and `directives` go in its descriptor.
+/// One of LLVM's programs, from a release that knows `processor`.
+pub fn llvm(name: &str, processor: &str) -> Command {
+    if processor.starts_with("gfx125") { testbed::newer_tool(name) } else { testbed::tool(name) }
+}
+
+/// A v4 kernel `k` whose pointer is in s[0:1]. `args` is YAML, and `directives` go in its descriptor.
 pub fn assemble(file: &Path, processor: &str, code: &str, args: &str, directives: &str) {
+    assemble_kernels(file, processor, &[code.into()], args, directives);
+}
+
+/// As [`assemble`], with a kernel for each of `codes`.
+pub fn assemble_kernels(
+    file: &Path,
+    processor: &str,
+    codes: &[String],
+    args: &str,
+    directives: &str,
+) {
     let accumulators = if processor == "gfx942" { ".amdhsa_accum_offset 4" } else { "" };
-    let code = code.replace(';', "\n");
+    let (mut kernels, mut entries) = (String::new(), String::new());
+    for (index, code) in codes.iter().enumerate() {
+        let name = if index == 0 { "k".into() } else { format!("k{index}") };
+        let code = code.replace(';', "\n");
+        kernels += &format!(
+            ".text\n.p2align 8\n.type {name},@function\n{name}:\n{code}\ns_endpgm\n\
+             .rodata\n.p2align 6\n.amdhsa_kernel {name}\n\
+             .amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_next_free_vgpr 8\n\
+             .amdhsa_next_free_sgpr 40\n{accumulators}\n{directives}\n.end_amdhsa_kernel\n"
+        );
+        entries += &format!(
+            "- {{.name: {name}, .symbol: {name}.kd, .kernarg_segment_size: 64, \
+             .kernarg_segment_align: 8, .group_segment_fixed_size: 0, \
+             .private_segment_fixed_size: 0, .wavefront_size: 64, .sgpr_count: 40, \
+             .vgpr_count: 8, .max_flat_workgroup_size: 64, .args: [{args}]}}\n"
+        );
+    }
     let source = format!(
-        ".amdhsa_code_object_version 4\n.text\n.p2align 8\n.type k,@function\n\
-         k:\n{code}\ns_endpgm\n.rodata\n.p2align 6\n.amdhsa_kernel k\n\
-         .amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_next_free_vgpr 8\n\
-         .amdhsa_next_free_sgpr 40\n{accumulators}\n{directives}\n.end_amdhsa_kernel\n\
-         .amdgpu_metadata\namdhsa.version: [1, 1]\namdhsa.kernels:\n\
-         - {{.name: k, .symbol: k.kd, .kernarg_segment_size: 64, .kernarg_segment_align: 8, \
-         .group_segment_fixed_size: 0, .private_segment_fixed_size: 0, .wavefront_size: 64, \
-         .sgpr_count: 40, .vgpr_count: 8, .max_flat_workgroup_size: 64, .args: [{args}]}}\n\
-         .end_amdgpu_metadata\n"
+        ".amdhsa_code_object_version 4\n{kernels}.amdgpu_metadata\namdhsa.version: [1, 1]\n\
+         amdhsa.kernels:\n{entries}.end_amdgpu_metadata\n"
     );
     let text = file.with_extension("s");
     std::fs::write(&text, source).unwrap();
-    let mut mc = testbed::tool("llvm-mc");
+    let mut mc = llvm("llvm-mc", processor);
     mc.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", &format!("-mcpu={processor}"), "-o"]);
-    assert!(mc.arg(file).arg(text).status().unwrap().success(), "{processor}: {code}");
+    assert!(mc.arg(file).arg(text).status().unwrap().success(), "{processor}: {}", codes[0]);
 }
 
 /// Each load as `offset+size`, then `?` if the rest is unknown.
-fn loads(processor: &str, code: &str, directives: &str) -> String {
+pub fn loads(processor: &str, code: &str, directives: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("k.o");
     assemble(&file, processor, code, "", directives);
@@ -45,6 +72,7 @@ fn loads(processor: &str, code: &str, directives: &str) -> String {
 fn every_generation_is_followed() {
     let cases = [
         ("s_and_b32 s1, s1, 0xffff; s_load_dwordx4 s[4:7], s[0:1], 16; LOAD", "8+4 16+16"),
+        ("s_and_b32 s1, s1, 0x1ffffff; LOAD", "8+4"),
         ("s_mov_b64 s[4:5], s[0:1]; s_mov_b32 s0, 0; LOAD; s_load_dword s2, s[4:5], 4", "4+4"),
         ("s_add_u32 s0, s0, 0x100; s_addc_u32 s1, s1, 0; LOAD", "264+4"),
         ("s_movk_i32 s3, 0x20; s_load_dword s2, s[0:1], s3", "32+4"),

@@ -21,7 +21,7 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(file: &Path, processor: &str) -> Self {
-        let mut objdump = testbed::tool("llvm-objdump");
+        let mut objdump = super::assembled::llvm("llvm-objdump", processor);
         objdump.arg("-d");
         let output = objdump.arg(format!("--mcpu={processor}")).arg(file).output();
         let text = String::from_utf8(output.unwrap().stdout).unwrap();
@@ -39,12 +39,12 @@ impl Listing {
     }
 
     /// The loads before the first branch, and those on any path.
-    pub fn loads(&self, name: &str, pointer: u32, preloads: bool) -> [Spans; 2] {
+    pub fn loads(&self, name: &str, pointer: u32, has_header: bool) -> [Spans; 2] {
         const MOST_VISITS: usize = 16;
         let entry = *self.symbols.get(name).unwrap_or_else(|| panic!("no code for {name}"));
         let start = State::from([(pointer, Value::Pointer(0))]);
         let (mut first, mut all, mut has_branched) = (Spans::new(), Spans::new(), false);
-        let after_header = self.at(self.lines[entry].0 + 256).filter(|_| preloads);
+        let after_header = self.at(self.lines[entry].0 + 256).filter(|_| has_header);
         let mut open: Vec<_> =
             after_header.into_iter().chain([entry]).map(|at| (at, start.clone())).collect();
         let mut seen = HashMap::<usize, Vec<State>>::new();
@@ -66,7 +66,16 @@ impl Listing {
                     open.extend(target.into_iter().chain(next).map(|at| (at, state.clone())));
                     break;
                 }
-                if matches!(words[..], ["s_endpgm" | "s_setpc_b64", ..] | ["s_trap", "2"]) {
+                if let ["s_add_pc_i64", by] = words[..] {
+                    let next = self.lines[at + 1].0;
+                    let Some(Value::Number(by)) = value(&state, by) else { break };
+                    open.extend(self.at(next.wrapping_add_signed(by)).map(|at| (at, state)));
+                    break;
+                }
+                if matches!(
+                    words[..],
+                    ["s_endpgm" | "s_setpc_b64" | "s_set_pc_i64", ..] | ["s_trap", "2"]
+                ) {
                     break;
                 }
                 let loaded = step(&mut state, words[0], &words[1..]);
@@ -94,8 +103,9 @@ fn value(state: &State, text: &str) -> Option<Value> {
         return state.get(registers.start()).copied();
     }
     let text = text.trim_start_matches("offset:").replace("null", "0");
+    let text = text.trim_start_matches("lit64(").trim_end_matches(')');
     let radix = if text.contains("0x") { 16 } else { 10 };
-    let number = i64::from_str_radix(&text.replace("0x", ""), radix).ok()?;
+    let number = i128::from_str_radix(&text.replace("0x", ""), radix).ok()?;
     Some(Value::Number((number as i32).into()))
 }
 
@@ -120,7 +130,8 @@ fn step(state: &mut State, mnemonic: &str, operands: &[&str]) -> Option<(u32, u3
     let has_two_results = mnemonic.contains("_co_") && mnemonic.starts_with("v_")
         || starts(&["v_div_scale", "v_mad_u64", "v_mad_i64", "v_addc", "v_subb"]);
     let written = if has_two_results { operands[1] } else { operands[0] };
-    let only_reads = starts(&["s_cmp", "s_bitcmp", "s_store", "s_set_gpr", "s_prefetch"]);
+    let only_reads =
+        starts(&["s_cmp", "s_bitcmp", "s_store", "s_set_gpr", "s_prefetch", "tensor_"]);
     let written = registers(written).filter(|_| !only_reads);
     if let Some(written) = &written {
         state.retain(|register, _| !written.contains(register));
@@ -129,16 +140,19 @@ fn step(state: &mut State, mnemonic: &str, operands: &[&str]) -> Option<(u32, u3
     let (true, [Some(Pointer(base)), offsets @ ..]) = (starts(&["s_load_"]), &sources[..]) else {
         return None;
     };
-    let offsets = offsets.iter().zip(&operands[2..]).filter(|(_, text)| !text.ends_with("lc"));
-    let number = |(value, _): (&Option<Value>, _)| match value {
-        Some(Number(number)) => Some(*number),
-        _ => None,
-    };
-    let start = u32::try_from(base + offsets.map(number).sum::<Option<i64>>()?).ok()?;
     let size = match &mnemonic["s_load_".len()..] {
         "u8" | "i8" => 1,
         "u16" | "i16" => 2,
         _ => 4 * written.map_or(1 + u32::from(operands[0] == "vcc"), |all| all.count() as u32),
     };
+    let is_modifier = |text: &str| text.ends_with("lc") || ["nv", "scale_offset"].contains(&text);
+    let offsets = offsets.iter().zip(&operands[2..]).filter(|(_, text)| !is_modifier(text));
+    let scale = if operands.contains(&"scale_offset") { i64::from(size) } else { 1 };
+    let number = |(value, text): (&Option<Value>, &&str)| match value {
+        Some(Number(number)) if registers(text).is_some() => Some(number * scale),
+        Some(Number(number)) => Some(*number),
+        _ => None,
+    };
+    let start = u32::try_from(base + offsets.map(number).sum::<Option<i64>>()?).ok()?;
     Some((start, start + size))
 }

@@ -3,10 +3,13 @@
 mod assembled;
 mod corpus;
 mod disassembly;
+mod gfx1250;
+mod opcodes;
 
 use serde_json::Value;
 
 use crate::support::{items, run};
+pub use assembled::assemble;
 
 /// The code and the message of the one finding about loads.
 fn finding(input: &str) -> (String, String) {
@@ -41,7 +44,7 @@ fn a_load_of_the_hostcall_slot_is_held_against_what_is_listed_there() {
         let args = [(0, "by_value"), (8, "hidden_global_offset_x"), (32, listed)]
             .map(|(offset, kind)| format!("{{.offset: {offset}, .size: 8, .value_kind: {kind}}}"));
         let code = "s_load_dwordx2 s[2:3], s[0:1], 32";
-        assembled::assemble(&file, "gfx900", code, &args.join(", "), "");
+        assemble(&file, "gfx900", code, &args.join(", "), "");
         let (code, message) = finding(file.to_str().unwrap());
         assert_eq!(code, expected);
         assert!(message.contains(listed) && message.contains("hidden_hostcall_buffer"));
@@ -55,4 +58,33 @@ fn loads_are_shown_but_are_in_json_only_on_request() {
     assert!(show("text").contains("The code loads bytes 0–7, and no others."));
     assert!(show("svg").contains(r#"data-loaded-offset="0" data-loaded-size="8""#));
     assert!(!show("json").contains("loads"));
+}
+
+#[test]
+fn targets_whose_loads_differ_are_told_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    for (processor, offset) in [("gfx900", 0), ("gfx942", 128), ("gfx1030", 4)] {
+        let file = folder.path().join(format!("{processor}.o"));
+        assemble(
+            &file,
+            processor,
+            &format!("s_load_dword s2, s[0:1], {offset}"),
+            "{.offset: 0, .size: 64, .value_kind: by_value}",
+            "",
+        );
+        std::fs::remove_file(file.with_extension("s")).unwrap();
+    }
+    let show =
+        |format| run(&["show", folder.path().to_str().unwrap(), "--format", format]).ok().stdout;
+    let comment = show("markdown");
+    assert_eq!(
+        (comment.matches("### Kernarg").count(), comment.matches("load-past-segment").count()),
+        (3, 1)
+    );
+    let text = show("text");
+    assert!(
+        text.contains("For gfx900: The code loads bytes 0–3,")
+            && text.contains("For gfx1030: The code loads bytes 4–7,"),
+        "{text}"
+    );
 }

@@ -11,16 +11,17 @@ use stage::Stage;
 
 use crate::support::run;
 
-/// What no test can run, and why.
-const NOT_RUN: [(&str, &str); 3] = [
+/// What no test runs, and why.
+const NOT_RUN: [(&str, &str); 4] = [
     ("./dev test", "it runs the tests"),
+    ("./dev build", "`./dev test` starts with it"),
     ("./dev test-gpu gfx90a", "it needs a GPU"),
     ("./dev bench", "it needs an idle machine, and 2 GB of libraries"),
 ];
 
 /// Commands that build or install Kernarg take minutes, so two scripts in `tests` run them.
 fn is_about_the_checkout(command: &str) -> bool {
-    ["./dev ", "cargo ", "tar "].iter().any(|start| command.starts_with(start))
+    ["./dev ", "cargo ", "tar ", "pip "].iter().any(|start| command.starts_with(start))
         && !command.starts_with("./dev emulate")
 }
 
@@ -84,6 +85,8 @@ fn every_command_in_the_manual_runs() {
                 "sh" => run_script(&stage, text),
                 "console" => run_session(&stage, text),
                 "yaml" => steps(text).for_each(|script| run_script(&stage, script)),
+                // `python/tests/test_manual.py` runs these, with the installed package.
+                "pycon" | "python" => continue,
                 "text" | "json" | "c" | "rust" => {
                     assert!(!text.contains("$ "), "a session must be marked `console`:\n{text}");
                     continue;

@@ -82,13 +82,24 @@ fn furnish(home: &Path) {
     }
 
     // Exit code 1 is a finding or a change, which is what many examples are there to show.
-    program(
-        "bin/kernarg",
-        &format!("{} \"$@\" || [ $? = 1 ]", on_gpu(env!("CARGO_BIN_EXE_kernarg"))),
+    // The server never ends, so it has passed once it prints its address.
+    let prefix = home.with_file_name("manual-install");
+    let _ = fs::remove_dir_all(&prefix);
+    write("../manual-install/share/kernarg/site/index.html", b"");
+    fs::create_dir(prefix.join("bin")).unwrap();
+    fs::hard_link(env!("CARGO_BIN_EXE_kernarg"), prefix.join("bin/kernarg")).unwrap();
+    let serve = format!(
+        "sh -c 'echo $$; PATH= exec \"$@\"' sh '{}/bin/kernarg' \"$@\" --port 0 | \
+         {{ read -r pid; read -r url; kill \"$pid\"; [ \"$url\" ]; }}",
+        prefix.display()
     );
+    let other = on_gpu(env!("CARGO_BIN_EXE_kernarg"));
+    let script =
+        format!("if [ \"$1\" = serve ]; then {serve}; else {other} \"$@\" || [ $? = 1 ]; fi");
+    program("bin/kernarg", &script);
     let hip = on_gpu(host_program("hip_launch.c", &["-lamdhip64"]));
-    // 1,000,000 elements overrun both buffers, and HIP aborts.
-    let launch = "saxpy.co saxpy 16640,1,1 256,1,1 0 00002040 buffer buffer 40420f00";
+    // The launch follows a freed pointer, and HIP aborts.
+    let launch = "saxpy.co saxpy 1024,1,1 256,1,1 0 00002040 freed buffer 00040000";
     program("app", &format!("! {hip} {launch} > /dev/null"));
     let (own_home, dev) = (env::var("HOME").unwrap(), repository().join("dev"));
     let kernarg = Path::new(env!("CARGO_BIN_EXE_kernarg")).parent().unwrap().display();

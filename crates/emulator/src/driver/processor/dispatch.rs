@@ -37,8 +37,16 @@ impl Processor<'_> {
     /// The chip keeps private memory itself, but the runtime decides how much a queue may have.
     fn acquire_scratch(&self, slot: u64) -> Result<(), Fault> {
         let needed = self.load_u32(slot, packet::PRIVATE_SIZE)?;
-        let granted = || self.load_u32(self.queue.address, queue::SCRATCH_PER_LANE);
-        if granted()? >= needed {
+        if needed == 0 {
+            return Ok(());
+        }
+        // The chip reports a bad kernel object.
+        let kernel = self.load_u64(slot, packet::KERNEL_OBJECT)?;
+        let properties = self.load_u32(kernel, descriptor::PROPERTIES).unwrap_or(0);
+        let lanes = gpu::lanes(SETTINGS.model.chip, properties);
+        // The queue counts it for a wave of 64 lanes.
+        let granted = self.load_u32(self.queue.address, queue::SCRATCH_PER_LANE)?;
+        if granted.saturating_mul(64 / lanes) >= needed {
             return Ok(());
         }
         // The runtime divides by these sizes.
@@ -46,7 +54,7 @@ impl Processor<'_> {
         if workgroup.chunks(2).any(|size| size == [0, 0]) {
             return Err(Fault::Packet(PacketError::WorkgroupSize));
         }
-        self.ask_runtime(queue::NEED_SCRATCH)
+        self.ask_runtime(if lanes == 32 { queue::NEED_WAVE32_SCRATCH } else { queue::NEED_SCRATCH })
     }
 
     fn release_scratch(&self) -> Result<(), Fault> {

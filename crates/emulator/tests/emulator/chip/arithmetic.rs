@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use testbed::{compile, host_program};
+use testbed::host_program;
 
-use super::board::{BUFFER, Board, CHIPS, kernel_source, line};
+use super::board::{BUFFER, Board, kernel_source, line, variants};
 
 const ITEMS: u64 = 200;
 const OUTPUT: u64 = BUFFER + 24 * ITEMS;
@@ -33,17 +33,16 @@ fn check(level: &str) {
     let inputs = inputs();
     let expected = host_results(&inputs);
     let cases = expected.len() / ITEMS as usize;
-    for (chip, target) in CHIPS {
+    for variant in variants() {
         let flags = [level, "-fwrapv", "-ffp-contract=off"];
-        let object = compile(&kernel_source("cases.hip"), target, 5, &flags);
         for (kernel, group) in [("by_lane", ITEMS), ("by_wave", 1)] {
-            let board = Board::load(chip, &object);
+            let board = Board::load(variant, "cases.hip", &flags);
             board.write(BUFFER, &inputs);
             let result = board.run(kernel, line(ITEMS, group), &[BUFFER, OUTPUT, cases as u64]);
-            result.unwrap_or_else(|fault| panic!("{target} {kernel}: {fault}"));
+            result.unwrap_or_else(|fault| panic!("{kernel}: {fault}"));
             for (index, found) in board.read(OUTPUT, expected.len()).into_iter().enumerate() {
                 let (case, input) = (index % cases, &inputs[index / cases * 3..][..3]);
-                assert_eq!(found, expected[index], "{target} {kernel}: case {case} of {input:x?}");
+                assert_eq!(found, expected[index], "{kernel}: case {case} of {input:x?}");
             }
         }
     }

@@ -2,12 +2,22 @@
 
 use std::cell::Cell;
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use kernarg_emulator::gpu::{self, Chip, Defects, Dispatch, Fault, Host, Mapping};
 use object::{Object, ObjectSegment, ObjectSymbol};
 
-pub const CHIPS: [(Chip, &str); 2] = [(Chip::Gfx900, "gfx900"), (Chip::Gfx942, "gfx942")];
+/// A chip, and the size of the waves that its code is compiled for.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    pub chip: Chip,
+    pub lanes: u64,
+}
+
+pub fn variants() -> impl Iterator<Item = Variant> {
+    let all = Chip::ALL.into_iter().flat_map(|chip| [32, 64].map(|lanes| Variant { chip, lanes }));
+    all.filter(|variant| variant.lanes == 64 || variant.chip.has_wave32())
+}
 
 /// The code object is loaded here, read-only.
 pub const IMAGE: u64 = 0x7_0000_0000;
@@ -21,8 +31,13 @@ pub fn kernel_source(name: &str) -> String {
     format!("{}/tests/emulator/chip/kernels/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
+pub fn compile(name: &str, variant: Variant, flags: &[&str]) -> PathBuf {
+    let size = if variant.lanes == 64 { "-mwavefrontsize64" } else { "-mno-wavefrontsize64" };
+    testbed::compile(&kernel_source(name), variant.chip.processor(), 5, &[flags, &[size]].concat())
+}
+
 pub struct Board {
-    chip: Chip,
+    pub variant: Variant,
     file: Vec<u8>,
     memory: Vec<Cell<u64>>,
     pub defects: Defects,
@@ -56,10 +71,13 @@ unsafe impl Host for Board {
 }
 
 impl Board {
-    pub fn load(chip: Chip, code_object: &Path) -> Self {
+    /// With the kernels of `source` on it.
+    pub fn load(variant: Variant, source: &str, flags: &[&str]) -> Self {
+        // A test that fails shows which it was.
+        println!("{source} on {variant:?}");
         let board = Self {
-            chip,
-            file: fs::read(code_object).unwrap(),
+            variant,
+            file: fs::read(compile(source, variant, flags)).unwrap(),
             memory: vec![Cell::new(0); (END - IMAGE) as usize / 8],
             defects: Defects::default(),
             dynamic_lds: 0,
@@ -107,7 +125,7 @@ impl Board {
         self.write(KERNARG, arguments);
         let dispatch =
             Dispatch { packet_address: PACKET, defects: self.defects, ..Dispatch::default() };
-        gpu::run(self.chip, &dispatch, self)
+        gpu::run(self.variant.chip, &dispatch, self)
     }
 }
 

@@ -2,5 +2,8 @@
 
 mod arithmetic;
 mod board;
+mod buffers;
+mod llvm;
 mod opcodes;
+mod rdna;
 mod waves;

@@ -1,15 +1,13 @@
 //! How waves start, share memory and fail.
 
 use kernarg_emulator::gpu::{Chip, Defects, Fault, LDS_APERTURE, PacketError, SCRATCH_APERTURE};
-use testbed::compile;
 
-use super::board::{BUFFER, Board, CHIPS, END, IMAGE, Shape, kernel_source, line};
+use super::board::{BUFFER, Board, END, IMAGE, Shape, Variant, line, variants};
 
 const ONE: Shape = line(1, 1);
 
-fn boards() -> [Board; 2] {
-    let source = kernel_source("waves.hip");
-    CHIPS.map(|(chip, target)| Board::load(chip, &compile(&source, target, 5, &[])))
+fn boards() -> impl Iterator<Item = Board> {
+    variants().map(|variant| Board::load(variant, "waves.hip", &[]))
 }
 
 #[test]
@@ -39,7 +37,8 @@ fn lanes_exchange_values() {
     for board in boards() {
         board.write(BUFFER, &(0..64).collect::<Vec<_>>());
         board.run("scan", line(64, 64), &[BUFFER]).unwrap();
-        assert_eq!(board.read(BUFFER, 64), (0..64).map(|n| n * (n + 1) / 2).collect::<Vec<_>>());
+        let sum = |lane: u64| (lane - lane % board.variant.lanes..=lane).sum::<u64>();
+        assert_eq!(board.read(BUFFER, 64), (0..64).map(sum).collect::<Vec<_>>());
     }
 }
 
@@ -80,7 +79,9 @@ fn faults_say_what_went_wrong() {
     for board in boards() {
         assert!(matches!(board.run("trap", ONE, &[]), Err(Fault::Trap { id: 2, .. })));
         let address = board.symbol("here");
-        let fault = Fault::UnknownInstruction { address, words: [0xd1c4_0000, 0x040e_0501] };
+        let [both] = board.read(address, 1)[..] else { unreachable!() };
+        let fault =
+            Fault::UnknownInstruction { address, words: [both as u32, (both >> 32) as u32, 0] };
         assert_eq!(board.run("unknown", ONE, &[]), Err(fault));
         let fault = Fault::Packet(PacketError::WorkgroupSize);
         assert_eq!(board.run("trap", line(1025, 1025), &[]), Err(fault));
@@ -90,8 +91,7 @@ fn faults_say_what_went_wrong() {
 #[test]
 fn preloaded_arguments_arrive_unless_a_defect_is_asked_for() {
     let flags = ["-mllvm", "-amdgpu-kernarg-preload-count=2"];
-    let object = compile(&kernel_source("waves.hip"), "gfx942", 5, &flags);
-    let mut board = Board::load(Chip::Gfx942, &object);
+    let mut board = Board::load(Variant { chip: Chip::Gfx942, lanes: 64 }, "waves.hip", &flags);
     let none = Defects::default();
     // The segment's address is in s[0:1], the pointer in s[2:3] and the value in s[4:5].
     for (defects, value) in [
@@ -122,10 +122,10 @@ fn lds_atomics_lose_nothing() {
 #[test]
 fn denormals_are_flushed_only_if_the_descriptor_says_so() {
     let smallest = f32::MIN_POSITIVE;
-    for (chip, target) in CHIPS {
+    for variant in variants() {
         for (flags, half) in [(&[][..], smallest / 2.0), (&["-fgpu-flush-denormals-to-zero"], 0.0)]
         {
-            let board = Board::load(chip, &compile(&kernel_source("waves.hip"), target, 5, flags));
+            let board = Board::load(variant, "waves.hip", flags);
             board.write(BUFFER, &[smallest.to_bits().into()]);
             board.run("halve", ONE, &[BUFFER]).unwrap();
             assert_eq!(board.read(BUFFER, 1), [half.to_bits().into()]);

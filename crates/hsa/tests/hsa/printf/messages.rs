@@ -1,7 +1,7 @@
 //! Messages that C leaves undefined, and that no compiler sends.
 
+use kernarg_core::launch::printf::Error;
 use kernarg_core::limits::{PRINTF_OUTPUT, PRINTF_WIDTH};
-use kernarg_core::printf::Error;
 use kernarg_hsa::{Stream, printf::message};
 
 use super::random::{Dialect, calls, inline};

@@ -7,15 +7,15 @@ mod records;
 use std::{fs, sync::Mutex, time::Duration};
 
 use kernarg_hsa::{Device, Error, Kernel, Launch, Options, Queue, Stream, printf};
-use testbed::{compile, host_program};
+use testbed::host_program;
 
-use crate::support::{first_device, on_gpu, pointer, processor, run_with, single, test_name};
+use crate::support::*;
 use random::{Dialect, assert_same, calls, printed_by_c, write_source};
 
 const BUFFERED: &str = "-mprintf-kind=buffered";
 
 fn load(device: &Device, source: &str, version: u8, flags: &[&str], name: &str) -> Kernel {
-    let image = fs::read(compile(source, processor(device), version, flags)).unwrap();
+    let image = image_with_flags(source, processor(device), version, flags);
     device.load_kernel(&image, name).unwrap()
 }
 
@@ -31,8 +31,8 @@ fn printed(queue: &mut Queue, kernel: &Kernel, launch: &Launch) -> (Vec<u8>, Res
     (bytes.into_inner().unwrap(), outcome)
 }
 
-fn check_random_kernel(name: &str, dialect: Dialect, flags: &[&str]) {
-    on_gpu(|device| {
+fn check_random_kernel(devices: &[testbed::Device], name: &str, dialect: Dialect, flags: &[&str]) {
+    on(devices, |device| {
         let (folder, mut queue) = (tempfile::tempdir().unwrap(), device.queue().unwrap());
         for version in [4, 5] {
             let calls = calls(version.into(), 40, dialect);
@@ -54,32 +54,33 @@ fn thousands_of_random_messages_equal_c() {
 
 #[test]
 fn hostcall_equals_c() {
-    check_random_kernel("calls.hip", Dialect::C, &["-w"]);
+    check_random_kernel(&testbed::devices(), "calls.hip", Dialect::C, &["-w"]);
 }
 
 #[test]
 fn buffered_hip_equals_c() {
-    check_random_kernel("calls.hip", Dialect::C, &["-w", BUFFERED]);
+    check_random_kernel(&testbed::devices(), "calls.hip", Dialect::C, &["-w", BUFFERED]);
 }
 
 #[test]
 fn opencl_equals_c() {
-    check_random_kernel("calls.cl", Dialect::OpenCl, &["-w"]);
+    check_random_kernel(&testbed::every_device(), "calls.cl", Dialect::OpenCl, &["-w"]);
 }
 
 #[test]
 fn hip_prints_the_same_where_it_is_right() {
-    let emulated = ["gfx900", "gfx942"].map(testbed::Device::emulated);
+    let emulated = testbed::every_emulated_device();
     testbed::on_devices(&emulated, &test_name(), |emulated| {
         let (device, folder) = (first_device(), tempfile::tempdir().unwrap());
         let calls = calls(6, 40, Dialect::WhereHipIsRight);
         let source = write_source(folder.path(), "calls.hip", &calls);
         for (version, flags) in [(4, &["-w"][..]), (5, &["-w"]), (5, &["-w", BUFFERED])] {
             let mut hip = emulated.command(host_program("hip_launch.c", &["-lamdhip64"]));
-            hip.arg(compile(&source, &emulated.target, version, flags));
+            let code = emulated.compile(&source, version, flags);
+            hip.arg(&code);
             let theirs = hip.args(["calls", "1,1,1", "1,1,1", "0"]).output().unwrap();
             assert!(theirs.status.success(), "{theirs:?}");
-            let kernel = load(&device, &source, version, flags, "calls");
+            let kernel = device.load_kernel(&fs::read(code).unwrap(), "calls").unwrap();
             let (ours, outcome) = printed(&mut device.queue().unwrap(), &kernel, &single(vec![]));
             outcome.unwrap();
             assert_same(&calls, &ours, &theirs.stdout);

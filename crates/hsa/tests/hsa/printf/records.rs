@@ -1,20 +1,25 @@
 //! Printf buffers that a kernel left unfinished or damaged, with no device.
 
-use kernarg_core::printf::{Buffer, Error, Formats};
-use kernarg_core::{Found, Ruzstd, Units};
+use harness::build::{self, Elf};
+use kernarg_core::launch::Image;
+use kernarg_core::launch::printf::{Buffer, Error, Formats};
 use kernarg_hsa::printf::write_number;
 
-const OPENCL: &str = r"amdhsa.printf: ['1:1:4:n\72 %d\n', '2:3:8:4:8:%s %d %s', '3:1:5:%d', 'x']";
-const HIP: &str = "amdhsa.printf: ['0:0:ab,a:%d']";
+const OPENCL: &[&str] = &[r"1:1:4:n\72 %d\n", "2:3:8:4:8:%s %d %s", "3:1:5:%d", "x"];
+const HIP: &[&str] = &["0:0:ab,a:%d"];
 /// A dword that the kernel reserved and never wrote.
 const SKIP: u32 = u32::MAX;
 
-fn formats(entry: &str) -> Formats {
-    let text = format!(".amdgpu_metadata\n{entry}\namdhsa.kernels: []\n.end_amdgpu_metadata\n");
-    let file = text.into_bytes();
-    let opened = Units::new(&file).next().unwrap().open(&file, &mut Ruzstd::default());
-    let Some(Found::Object(object)) = opened.contents(&file).next() else { panic!("no object") };
-    Formats::of(&object)
+fn formats(entries: &[&str]) -> Formats {
+    formats_under("amdhsa.printf", entries)
+}
+
+fn formats_under(key: &str, entries: &[&str]) -> Formats {
+    let metadata = build::map([(key, entries.iter().copied().collect())]);
+    Image::parse(&Elf::with_metadata(&build::msgpack(&metadata)).finish())
+        .unwrap()
+        .unwrap()
+        .printf_formats
 }
 
 struct Memory(Buffer, Vec<u32>);
@@ -44,7 +49,8 @@ impl Memory {
 
 #[test]
 fn v2_spells_the_list_its_own_way() {
-    let printed = Memory::new(64).with(&[1, 7]).print(&formats("Printf: ['1:1:4:%d']"), true);
+    let printed =
+        Memory::new(64).with(&[1, 7]).print(&formats_under("Printf", &["1:1:4:%d"]), true);
     assert_eq!(printed, [Ok("7".into())]);
 }
 

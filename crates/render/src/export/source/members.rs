@@ -1,12 +1,13 @@
 //! The members that tile a segment, the same in every language but for reserved words.
 
-use kernarg_core::{GapKind, Layout, Part, What};
+use kernarg_core::abi::Role;
+use kernarg_core::{Arg, GapKind, Layout, PartKind};
 
-use super::Language;
 use super::names;
+use super::records::Records;
 use super::types::Type;
-use crate::describe::{self, Label};
-use crate::plain::{count, fit_middle};
+use crate::escape::plain::{count, fit_middle};
+use crate::words::describe::{self, Label};
 
 pub struct Member {
     pub name: String,
@@ -35,17 +36,16 @@ pub struct Members {
 }
 
 impl Members {
-    pub fn new(layout: &Layout, language: Language) -> Self {
+    pub(super) fn new(layout: &Layout, records: &mut Records) -> Self {
         let labels = describe::arg_labels(layout);
-        let names = names::of_fields(layout, &labels, language);
+        let names = names::of_fields(layout, &labels, records.language);
         let mut members = Self::default();
         for part in layout.parts() {
-            match part.what {
-                What::Arg(arg) => {
-                    let is_implicit = layout.args[arg].kind.is_implicit();
-                    members.field(&part, &labels[arg], &names[arg], is_implicit);
+            match part.kind {
+                PartKind::Arg(arg) => {
+                    members.field(&layout.args[arg], &labels[arg], &names[arg], records)
                 }
-                What::Gap(kind) => members.gap(kind, part.end()),
+                PartKind::Gap(kind) => members.gap(kind, part.end()),
             }
         }
         if members.size > layout.size() {
@@ -55,7 +55,7 @@ impl Members {
                 layout.size()
             ));
         }
-        members.packing = members.packing();
+        members.pack();
         members
     }
 
@@ -63,17 +63,18 @@ impl Members {
         self.list.iter().filter(|member| member.is_field)
     }
 
-    fn field(&mut self, part: &Part, label: &Label, name: &str, is_implicit: bool) {
-        let offset = part.offset;
-        if part.size == 0 {
+    fn field(&mut self, arg: &Arg, label: &Label, name: &str, records: &mut Records) {
+        let offset = arg.offset;
+        let is_implicit = arg.kind.is_implicit();
+        if arg.size == 0 {
             return self.notes.push(format!("{name}, at {offset}, has no bytes and so no member."));
         }
         if offset < self.size {
-            let size = count(part.size as usize, "byte");
+            let size = count(arg.size as usize, "byte");
             self.warnings.push(format!(
                 "{name}, {size} at {offset}, overlaps an earlier field and has no member."
             ));
-            return self.fill("overlap", part.end(), &format!("the rest of {name}"));
+            return self.fill("overlap", arg.end(), &format!("the rest of {name}"));
         }
         self.fill("pad", offset, "past the segment's end");
         let mut about = Vec::new();
@@ -84,10 +85,16 @@ impl Members {
             let is_typed = !label.type_name.is_empty();
             about.push(fit_middle(if is_typed { &label.type_name } else { &label.kind }, 60));
         }
-        let of_type = Type::of(label, part.size);
+        let of_type = match arg.of_type() {
+            _ if label.role == Some(Role::Pointer) => Type::pointer(arg.size),
+            Some(of_type) => Type::of(&of_type, &label.type_name, name, records),
+            None => {
+                Type::of(&kernarg_core::Type::named(&label.type_name, arg.size), "", name, records)
+            }
+        };
         let about = about.join(" ");
         self.list.push(Member { name: name.into(), offset, of_type, about, is_field: true });
-        self.size = part.end();
+        self.size = arg.end();
     }
 
     fn gap(&mut self, kind: GapKind, end: u32) {
@@ -105,7 +112,7 @@ impl Members {
     }
 
     /// Covers the bytes up to `end`. No field's name starts with an underscore, so none clashes.
-    fn fill(&mut self, stem: &str, end: u32, about: &str) {
+    pub(super) fn fill(&mut self, stem: &str, end: u32, about: &str) {
         let offset = self.size;
         if offset < end {
             let (name, of_type) = (format!("_{stem}{offset}"), Type::bytes(end - offset));
@@ -114,16 +121,27 @@ impl Members {
         }
     }
 
-    fn packing(&self) -> Option<Packing> {
-        let align = |member: &Member| member.of_type.scalar.size();
+    /// As a compiler aligns the struct.
+    pub(super) fn align(&self) -> u32 {
+        let natural = self.list.iter().map(|member| member.of_type.align()).max().unwrap_or(1);
+        self.packing.map_or(natural, |packing| packing.to.min(natural))
+    }
+
+    pub(super) fn why_packed(&self) -> Option<String> {
+        self.packing.map(|packing| format!("Packed to {}: {}.", packing.to, packing.why))
+    }
+
+    /// Once every member is there.
+    pub(super) fn pack(&mut self) {
+        let align = |member: &Member| member.of_type.align();
         let misfit = |offset: u32, align: u32| {
             (!offset.is_multiple_of(align)).then(|| 1 << offset.trailing_zeros())
         };
         let by_fields = (self.list.iter())
             .filter_map(|member| misfit(member.offset, align(member)))
             .map(|to| Packing { to, why: "a field is not at a multiple of its size" });
-        let by_size = misfit(self.size, self.list.iter().map(align).max()?)
-            .map(|to| Packing { to, why: "else the struct would be longer than the segment" });
-        by_fields.chain(by_size).min_by_key(|packing| packing.to)
+        let by_size = misfit(self.size, self.align())
+            .map(|to| Packing { to, why: "else the struct would be too long" });
+        self.packing = by_fields.chain(by_size).min_by_key(|packing| packing.to);
     }
 }

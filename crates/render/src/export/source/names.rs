@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use kernarg_core::Layout;
 use kernarg_core::names::Demangled;
 
-use super::{Language, c, python, rust};
-use crate::describe::Label;
+use super::Language;
+use crate::words::describe::Label;
 
 const LONGEST: usize = 64;
 
@@ -17,6 +17,15 @@ pub struct Names(HashMap<String, usize>);
 impl Names {
     fn claim(&mut self, name: &str) -> bool {
         !self.0.contains_key(name) && self.0.insert(name.into(), 1).is_none()
+    }
+
+    /// For a struct or union, in the language's own case.
+    pub(super) fn of_type(&mut self, name: &str, language: &Language) -> String {
+        if language.has_camel_case_types {
+            self.unique(&camel_case(name), "")
+        } else {
+            self.unique(name, "_")
+        }
     }
 
     /// `name`, or if that is taken, `name` with the next free number.
@@ -47,27 +56,24 @@ pub fn stem(name: &Demangled) -> String {
     format!("{}_kernarg", identifier(name.split().1, "kernel"))
 }
 
-pub fn camel_case(identifier: &str) -> String {
+pub(super) fn of_member(declared: &str, language: &Language) -> String {
+    let name = identifier(declared, "arg");
+    if (language.is_reserved)(&name) { name + "_" } else { name }
+}
+
+fn camel_case(identifier: &str) -> String {
     identifier.split('_').map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect()
 }
 
 /// A different identifier for each of the layout's arguments.
-pub fn of_fields(layout: &Layout, labels: &[Label], language: Language) -> Vec<String> {
-    let is_reserved = match language {
-        Language::C => c::is_reserved,
-        Language::Rust => rust::is_reserved,
-        Language::Python => python::is_reserved,
-    };
+pub(super) fn of_fields(layout: &Layout, labels: &[Label], language: &Language) -> Vec<String> {
     let mut names = Names::default();
     // A name that is fine as declared is claimed first, so that no made-up name displaces it.
     let wishes: Vec<(String, bool)> = (layout.args.iter().zip(labels))
         .map(|(arg, label)| {
             let is_implicit = arg.kind.is_implicit();
             let declared = if is_implicit { &label.kind } else { &label.name };
-            let mut name = identifier(declared, "arg");
-            if is_reserved(&name) {
-                name.push('_');
-            }
+            let name = of_member(declared, language);
             let is_declared = (is_implicit || arg.name.is_some()) && name == *declared;
             let is_claimed = is_declared && names.claim(&name);
             (name, is_claimed)

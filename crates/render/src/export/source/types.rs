@@ -1,83 +1,90 @@
-//! A member's type: what the declared type name and size agree on, else bytes.
+//! A member's type, as every language can spell it.
 
-use kernarg_core::abi::Role;
+use std::sync::Arc;
 
-use crate::describe::Label;
+use kernarg_core::ty::{self, Shape};
+
+use super::records::Records;
 
 /// Each number is a size in bytes.
-#[derive(Clone, Copy)]
-pub enum Scalar {
+#[derive(Clone)]
+pub enum Element {
     Unsigned(u32),
     Signed(u32),
     Float(u32),
     Pointer,
+    Record { name: String, is_union: bool, align: u32 },
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Type {
-    pub scalar: Scalar,
-    /// `Some` for an array.
-    pub length: Option<u32>,
-}
-
-impl Scalar {
-    pub fn size(self) -> u32 {
-        match self {
-            Self::Unsigned(size) | Self::Signed(size) | Self::Float(size) => size,
-            Self::Pointer => 8,
-        }
-    }
-
-    /// Reads the spellings of C, OpenCL, Rust and LLVM. 16-bit floats are given as their bits.
-    fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "bool" | "uchar" | "unsigned char" | "uint8_t" | "u8" => Self::Unsigned(1),
-            "ushort" | "unsigned short" | "uint16_t" | "u16" => Self::Unsigned(2),
-            "half" | "__half" | "_Float16" | "f16" | "__bf16" | "bf16" => Self::Unsigned(2),
-            "hip_bfloat16" | "__hip_bfloat16" => Self::Unsigned(2),
-            "uint" | "unsigned" | "unsigned int" | "uint32_t" | "u32" => Self::Unsigned(4),
-            "ulong" | "unsigned long" | "unsigned long long" | "uint64_t" | "u64" => {
-                Self::Unsigned(8)
-            }
-            "size_t" | "uintptr_t" | "usize" => Self::Unsigned(8),
-            "char" | "signed char" | "int8_t" | "i8" => Self::Signed(1),
-            "short" | "int16_t" | "i16" => Self::Signed(2),
-            "int" | "int32_t" | "i32" => Self::Signed(4),
-            "long" | "long long" | "int64_t" | "i64" => Self::Signed(8),
-            "ptrdiff_t" | "intptr_t" | "isize" => Self::Signed(8),
-            "float" | "f32" => Self::Float(4),
-            "double" | "f64" => Self::Float(8),
-            _ => return None,
-        })
-    }
+    pub element: Element,
+    /// Of an array, the outermost first.
+    pub lengths: Vec<u32>,
 }
 
 impl Type {
     pub fn bytes(size: u32) -> Self {
-        Self { scalar: Scalar::Unsigned(1), length: Some(size) }
+        Self { element: Element::Unsigned(1), lengths: vec![size] }
     }
 
-    pub fn of(label: &Label, size: u32) -> Self {
-        let name = label.type_name.trim_start_matches("const ").trim_end_matches(" const");
-        let single = |scalar| Self { scalar, length: None };
-        let named = if label.role == Some(Role::Pointer) || name.ends_with(['*', '&']) {
-            // An address in LDS has 32 bits.
-            Some(single(if size == 4 { Scalar::Unsigned(4) } else { Scalar::Pointer }))
+    fn single(element: Element) -> Self {
+        Self { element, lengths: Vec::new() }
+    }
+
+    /// For bytes of unknown meaning: an integer if one has that size.
+    pub fn untyped(size: u32) -> Self {
+        if matches!(size, 1 | 2 | 4 | 8) {
+            Self::single(Element::Unsigned(size))
         } else {
-            Scalar::named(name).map(single).or_else(|| Self::vector(name))
-        };
-        named.filter(|named| named.size() == size).unwrap_or(Self::bytes(size))
+            Self::bytes(size)
+        }
     }
 
-    /// OpenCL's `float4`. Three elements take the room of four.
-    fn vector(name: &str) -> Option<Self> {
-        let element = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let lanes: u8 = name[element.len()..].parse().ok()?;
-        let length = Some(u32::from(lanes).next_power_of_two());
-        Some(Self { scalar: Scalar::named(element)?, length })
+    /// An address in LDS has 32 bits.
+    pub fn pointer(size: u32) -> Self {
+        if size == 8 { Self::single(Element::Pointer) } else { Self::untyped(size) }
     }
 
-    fn size(self) -> u32 {
-        self.scalar.size() * self.length.unwrap_or(1)
+    /// Any record in it is added to `records`, under a name made from `path`.
+    pub fn of(of_type: &Arc<ty::Type>, type_name: &str, path: &str, records: &mut Records) -> Self {
+        let size = of_type.size();
+        // Classes such as `float4` and `__half` are of more use as what they stand for.
+        let named =
+            of_type.fields().map(|_| ty::Type::named(type_name, size)).filter(|it| !it.is_opaque());
+        match named.as_ref().unwrap_or(of_type).shape() {
+            Shape::Scalar(ty::Scalar::Float) if size >= 4 => Self::single(Element::Float(size)),
+            Shape::Scalar(ty::Scalar::Signed | ty::Scalar::Integer) if size <= 8 => {
+                Self::single(Element::Signed(size))
+            }
+            // No language here has 16-bit floats, so they are given as their bits.
+            Shape::Scalar(_) | Shape::Opaque => Self::untyped(size),
+            Shape::Pointer(_) => Self::pointer(size),
+            Shape::Array(element, _)
+                if element.size() > 0 && size.is_multiple_of(element.size()) =>
+            {
+                let mut array = Self::of(
+                    element,
+                    type_name.split('[').next().unwrap_or_default(),
+                    path,
+                    records,
+                );
+                // A vector of three has room for four.
+                array.lengths.insert(0, size / element.size());
+                array
+            }
+            Shape::Array(..) => Self::bytes(size),
+            Shape::Struct(_) | Shape::Union(_) => {
+                records.add(of_type, type_name, path).map_or(Self::bytes(size), Self::single)
+            }
+        }
+    }
+
+    pub fn align(&self) -> u32 {
+        match self.element {
+            Element::Unsigned(size) | Element::Signed(size) | Element::Float(size) => size,
+            Element::Pointer => 8,
+            Element::Record { align, .. } => align,
+        }
     }
 }

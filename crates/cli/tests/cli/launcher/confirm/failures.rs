@@ -19,7 +19,7 @@ fn a_corrupt_byte_is_named_with_its_field() {
         for (offset, field) in [(0, "arg0"), (3, "padding"), (15, "arg1"), (23, "arg3")] {
             let device = Device::emulated(target).switch("CORRUPT_BYTE", offset.to_string());
             let found = document(&device, &code, "plain");
-            assert_eq!(statuses(&found), ["passed", "failed", "skipped", "skipped"]);
+            assert_eq!(statuses(&found), ["passed", "failed", "skipped", "skipped", "passed"]);
             assert_eq!(inverted(&found["checks"][1]), (field, offset, 1, None));
         }
     }
@@ -38,7 +38,7 @@ fn the_last_byte_of_a_large_segment_is_read() {
 #[test]
 fn a_corrupt_sgpr_is_named_with_its_bytes() {
     let found = document(&gfx942().switch("CORRUPT_SGPR", "5"), &preloading(), "plain");
-    assert_eq!(statuses(&found), ["passed", "passed", "failed", "skipped"]);
+    assert_eq!(statuses(&found), ["passed", "passed", "failed", "skipped", "passed"]);
     assert_eq!(inverted(&found["checks"][2]), ("arg1", 12, 4, Some(5)));
     assert!(message(&found, 2).contains("arg1, bytes 12–15: sent "));
 }
@@ -47,7 +47,7 @@ fn a_corrupt_sgpr_is_named_with_its_bytes() {
 fn a_corrupt_hostcall_pointer_is_not_followed() {
     // The block starts at 16, and has the slot at 80.
     let found = document(&gfx942().switch("CORRUPT_BYTE", "101"), &preloading(), "prints");
-    assert_eq!(statuses(&found), ["passed", "failed", "passed", "failed"]);
+    assert_eq!(statuses(&found), ["passed", "failed", "passed", "failed", "skipped"]);
     assert!(inverted(&found["checks"][1]).0.ends_with("hostcall_buffer"));
     assert!(message(&found, 3).contains("offset 96 arrives damaged"));
 }
@@ -56,7 +56,7 @@ fn a_corrupt_hostcall_pointer_is_not_followed() {
 fn hostcall_fails_without_atomics() {
     let device = Device::emulated("gfx900").switch("ATOMICS", "off");
     let found = document(&device, &compile("unrun.hip", "gfx900", 5, &[]), "prints");
-    assert_eq!(statuses(&found), ["passed", "passed", "skipped", "failed"]);
+    assert_eq!(statuses(&found), ["passed", "passed", "skipped", "failed", "skipped"]);
     assert!(message(&found, 3).contains("PCIe atomics"));
 }
 

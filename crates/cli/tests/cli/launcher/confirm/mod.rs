@@ -1,6 +1,8 @@
 //! `confirm`, through AMD's runtime.
 
 mod failures;
+mod families;
+mod loads;
 mod probes;
 
 use std::collections::HashSet;
@@ -47,9 +49,15 @@ fn preloading() -> PathBuf {
 
 /// A gfx942 kernel `k` that traps, with one argument of 16 bytes and these descriptor directives.
 fn hand_written(directives: &[&str]) -> PathBuf {
+    with_code("", directives)
+}
+
+/// The same, with `code` before the trap. Preloading enters at a second trap, 256 bytes on.
+fn with_code(code: &str, directives: &[&str]) -> PathBuf {
     let directives: String = directives.iter().map(|line| format!(".amdhsa_{line}\n")).collect();
     let source = format!(
-        ".text\n.globl k\n.protected k\n.p2align 8\nk: s_trap 2\n.rodata\n.p2align 6\n\
+        ".text\n.globl k\n.protected k\n.p2align 8\nk: {code}\ns_trap 2\n\
+         .p2align 8\ns_trap 2\n.rodata\n.p2align 6\n\
          .amdhsa_kernel k\n.amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 16\n\
          .amdhsa_accum_offset 4\n.amdhsa_kernarg_size 16\n{directives}.end_amdhsa_kernel\n\
          .amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels:\n\
@@ -71,7 +79,12 @@ fn it_passes_without_running_the_kernel_or_its_constructor() {
         for version in [4, 5] {
             let code = compile("unrun.hip", &device.target, version, &[]);
             let found = document(&device, &code, "prints");
-            assert_eq!(statuses(&found), ["passed", "passed", "skipped", "passed"], "{found}");
+            // It hands the implicit block's address to printf, so its loads are not all known.
+            assert_eq!(
+                statuses(&found),
+                ["passed", "passed", "skipped", "passed", "skipped"],
+                "{found}"
+            );
             assert_eq!((&found["schema"], &found["confirmed"]), (&1.into(), &true.into()));
             assert!(confirm(&device, &code, &[]).ok().stdout.contains("\nConfirmed "));
         }
@@ -99,14 +112,14 @@ fn only_the_probe_is_dispatched() {
 #[test]
 fn preloaded_sgprs_hold_the_dwords_drawn_under_them() {
     let found = document(&gfx942(), &preloading(), "plain");
-    assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped"]);
+    assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped", "passed"]);
     assert_eq!(message(&found, 2), "s2–s7 held bytes 0–23");
 }
 
 #[test]
 fn firmware_that_does_not_preload_is_named() {
     let found = document(&gfx942().switch("PRELOAD", "off"), &preloading(), "plain");
-    assert_eq!(statuses(&found), ["passed", "passed", "skipped", "skipped"]);
+    assert_eq!(statuses(&found), ["passed", "passed", "skipped", "skipped", "passed"]);
     assert!(message(&found, 2).starts_with("this firmware does not preload"));
 }
 
@@ -118,7 +131,7 @@ fn the_segment_is_found_after_other_user_sgprs() {
     for (before, sgprs) in cases {
         let code = hand_written(&[before, &["user_sgpr_kernarg_segment_ptr 1"], &preload].concat());
         let found = document(&gfx942(), &code, "k");
-        assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped"]);
+        assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped", "passed"]);
         assert_eq!(message(&found, 2), format!("{sgprs} held bytes 4–11"));
     }
 }
@@ -126,17 +139,17 @@ fn the_segment_is_found_after_other_user_sgprs() {
 #[test]
 fn a_kernel_needs_neither_a_pointer_nor_a_segment() {
     let found = document(&gfx942(), &hand_written(&["user_sgpr_kernarg_preload_length 4"]), "k");
-    assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped"]);
+    assert_eq!(statuses(&found), ["passed", "passed", "passed", "skipped", "passed"]);
     assert!(message(&found, 1).contains("no pointer"));
     assert_eq!(message(&found, 2), "s0–s3 held bytes 0–15");
     let empty = document(&gfx942(), &fixtures().join("empty-O2.co"), "k");
-    assert_eq!(statuses(&empty), ["passed", "passed", "skipped", "skipped"]);
+    assert_eq!(statuses(&empty), ["passed", "passed", "skipped", "skipped", "passed"]);
 }
 
 #[test]
-fn an_object_that_cannot_be_loaded_skips_only_the_loaders_sizes() {
+fn an_object_that_cannot_be_loaded_fails_only_the_loaders_sizes() {
     let found = document(&gfx942(), &fixtures().join("preload-uncounted.co"), "k");
-    assert_eq!(statuses(&found), ["skipped", "passed", "passed", "passed"]);
+    assert_eq!(statuses(&found), ["failed", "passed", "passed", "skipped", "passed"]);
     assert!(message(&found, 0).contains("ld.lld -shared"));
 }
 
@@ -163,9 +176,10 @@ fn the_link_marks_the_fields_as_the_senders_report() {
 }
 
 #[test]
+#[ignore = "needs KERNARG_CORPUS"]
 fn corpus_kernels_are_confirmed() {
     let mut confirmed = 0;
-    let has_corpus = crate::corpus::each_file(|name, path, expected| {
+    crate::corpus::each_file(|name, path, expected| {
         for gpu in ["gfx900:xnack-", "gfx942:sramecc+:xnack-"] {
             let fits = |(_, object): &(usize, &Value)| {
                 let fitness = object["target"].as_str().and_then(|own| target::fitness(own, gpu));
@@ -192,5 +206,5 @@ fn corpus_kernels_are_confirmed() {
             }
         }
     });
-    assert!(confirmed > 0 || !has_corpus);
+    assert!(confirmed > 0);
 }

@@ -3,10 +3,11 @@
 use std::fs;
 use std::process::Command;
 
-use kernarg_core::confirm::{self, Family, Loaded, Orders, Seen, StandIn};
+use kernarg_core::launch::confirm::{self, Family, Loaded, Orders, Seen, StandIn};
 use kernarg_core::{Descriptor, Kernel};
 
 use super::*;
+use crate::compilers::output_of;
 
 /// Each family's processors that LLVM 19 knows. The probe is built for the first.
 const FAMILIES: [(Family, &str); 6] = [
@@ -25,12 +26,6 @@ fn probes() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../hsa/probes"))
 }
 
-fn stdout(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
 #[test]
 fn the_source_gives_the_committed_bytes_for_every_processor_of_a_family() {
     const ELF_HEADER_SIZE: usize = 64;
@@ -38,7 +33,7 @@ fn the_source_gives_the_committed_bytes_for_every_processor_of_a_family() {
     for (family, members) in FAMILIES {
         let members: Vec<_> = members.split(' ').collect();
         let mut build = Command::new(probes().join("build.sh"));
-        stdout(build.env("KERNARG_ROCM", testbed::rocm()).arg(folder.path()).args(&members));
+        output_of(build.env("KERNARG_ROCM", testbed::rocm()).arg(folder.path()).args(&members));
         let read = |folder: &Path, name| fs::read(folder.join(format!("{name}.co"))).unwrap();
         let committed = read(probes(), members[0]);
         assert!(read(folder.path(), members[0]) == committed, "run probes/build.sh");
@@ -81,13 +76,19 @@ fn llvm_reads_a_patched_probe_as_the_kernels_settings_on_the_devices_target() {
         (settings.kernarg_size, settings.user_sgpr_count) = (40, 7);
         (settings.properties, settings.preload_dwords) = (properties, dwords);
         let (kernel, loaded) = (Kernel::default(), Loaded::Sizes([0; 3]));
-        let orders = confirm::confirm(&mut Recorder, &kernel, Some(&settings), &loaded);
+        let orders = confirm::confirm(
+            &mut Recorder,
+            &kernel,
+            Some(&settings),
+            &loaded,
+            kernarg_core::check::confirm_loads(&kernel),
+        );
         let probe = fs::read(probes().join(format!("{probe}.co"))).unwrap();
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, orders.unwrap_err().image(&probe, target, 0x1000).unwrap()).unwrap();
 
         let llvm =
-            |tool, options: &[&str]| stdout(testbed::tool(tool).args(options).arg(file.path()));
+            |tool, options: &[&str]| output_of(testbed::tool(tool).args(options).arg(file.path()));
         let header = llvm("llvm-readelf", &["--file-header"]);
         assert!(header.contains(&format!(", {flags}\n")), "{header}");
         let descriptor = llvm("llvm-objdump", &["-D", "--disassemble-symbols=probe.kd"]);

@@ -55,4 +55,4 @@ KERNEL wait(u64 *flag) {
 
 KERNEL trap() { __builtin_trap(); }
 
-KERNEL unknown() { asm volatile(".global here\nhere: v_cubeid_f32 v0, v1, v2, v3"); }
+KERNEL unknown() { asm volatile(".global here\n.p2align 3\nhere: v_cubeid_f32 v0, v1, v2, v3"); }

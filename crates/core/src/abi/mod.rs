@@ -1,7 +1,0 @@
-//! The facts of the AMDHSA kernarg ABI: value kinds, and the implicit block of each version.
-
-mod implicit;
-mod kind;
-
-pub use implicit::{Abi, Field, Hidden, Slot};
-pub use kind::{Role, ValueKind};

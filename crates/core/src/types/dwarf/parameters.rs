@@ -1,0 +1,191 @@
+//! A function's parameters. A library has a million, and only thousands that differ.
+
+use alloc::sync::Arc;
+use alloc::{rc::Rc, string::String, vec::Vec};
+
+use gimli::constants as dw;
+use hashbrown::HashMap;
+
+use super::Loss;
+use super::entries::Dwarf;
+use super::functions::Function;
+use super::meaning::Meanings;
+use crate::model::abi::ValueKind;
+use crate::model::arg_lists::ListId;
+use crate::model::{Arg, Member, Type, limits, ty::Shape};
+
+pub struct Parameter {
+    pub name: Option<String>,
+    pub of_type: Rc<Declared>,
+    /// What could not be read of it, which each kernel that shares it has lost too.
+    loss: Option<Loss>,
+}
+
+/// A parameter's type.
+pub struct Declared {
+    meaning: Option<Arc<Type>>,
+    /// Whether its name says as much.
+    is_plain: bool,
+    is_pointer: bool,
+    size: Option<u32>,
+    pub name: String,
+    members: Vec<Member>,
+}
+
+/// What has been read so far.
+#[derive(Default)]
+pub struct Known<'a> {
+    /// By unit, and the bytes of the entry.
+    parameters: HashMap<(usize, &'a [u8]), Rc<Parameter>>,
+    /// By unit, the bytes of the parameters, and the arguments that they were held against.
+    signatures: HashMap<(usize, &'a [u8], ListId), Signature>,
+    meanings: Meanings,
+    /// By offset.
+    types: HashMap<usize, (Option<Rc<Declared>>, Option<Loss>)>,
+}
+
+/// A function's parameters, which fit a list of arguments.
+#[derive(Clone)]
+pub struct Signature {
+    pub parameters: Rc<[Rc<Parameter>]>,
+    /// What each further kernel with it draws on the budget, and loses.
+    steps: usize,
+    loss: Option<Loss>,
+}
+
+impl<'a> Known<'a> {
+    /// The function's, if its parameters are as many and as large as the explicit arguments.
+    pub fn signature(
+        &mut self,
+        dwarf: &'a Dwarf<'a>,
+        function: &Function<'a>,
+        (list, args): (ListId, &[Arg]),
+    ) -> Option<Signature> {
+        let unit = dwarf.unit_of(function.offset)?;
+        dwarf.spend(function.parameter_bytes.len())?;
+        let key = (unit, function.parameter_bytes, list);
+        let signature = match self.signatures.get(&key) {
+            Some(known) => known.clone(),
+            None => {
+                let mut steps = 0;
+                let (parameters, loss) =
+                    dwarf.with_loss(|| self.parameters(dwarf, (unit, function), args, &mut steps));
+                let parameters = parameters.or_else(|| dwarf.lose(loss?))?.into();
+                self.signatures.entry(key).or_insert(Signature { parameters, steps, loss }).clone()
+            }
+        };
+        signature.loss.and_then(|loss| dwarf.lose::<()>(loss));
+        dwarf.spend(signature.steps).map(|()| signature)
+    }
+
+    /// Adds what a copy of them costs to `steps`, or a small file could fill the memory with copies.
+    fn parameters(
+        &mut self,
+        dwarf: &'a Dwarf<'a>,
+        (unit, function): (usize, &Function<'a>),
+        args: &[Arg],
+        steps: &mut usize,
+    ) -> Option<Vec<Rc<Parameter>>> {
+        let explicit = || args.iter().filter(|arg| !arg.kind.is_implicit());
+        if function.parameters.len() != explicit().count() {
+            return None;
+        }
+        let mut room = limits::MEMBERS.max as usize;
+        let mut found = Vec::with_capacity(function.parameters.len());
+        for (&(offset, bytes), arg) in function.parameters.iter().zip(explicit()) {
+            dwarf.spend(bytes.len())?;
+            let known = self.parameters.get(&(unit, bytes)).cloned();
+            let parameter = known.or_else(|| self.read(dwarf, offset, (unit, bytes)))?;
+            let Parameter { name, of_type, loss } = &*parameter;
+            let lacks_room = (of_type.members.len() > room).then_some(Loss::Past(limits::MEMBERS));
+            loss.or(lacks_room).and_then(|loss| dwarf.lose::<()>(loss));
+            let copied = of_type.members_within(&mut room).iter();
+            let copied = copied.map(|it| size_of::<Member>() + it.name.len() + it.type_name.len());
+            let names = name.as_ref().map_or(0, String::len) + of_type.name.len();
+            *steps += names + copied.sum::<usize>();
+            of_type.is_as_large(arg).then(|| found.push(parameter.clone()))?;
+        }
+        Some(found)
+    }
+
+    fn read(
+        &mut self,
+        dwarf: &'a Dwarf<'a>,
+        offset: usize,
+        key: (usize, &'a [u8]),
+    ) -> Option<Rc<Parameter>> {
+        let entry = dwarf.entry(offset)?;
+        let at = dwarf.reference(&entry, dw::DW_AT_type)?;
+        let read_type =
+            || dwarf.with_loss(|| Declared::read(dwarf, at, &mut self.meanings).map(Rc::new));
+        let (of_type, type_loss) = self.types.entry(at).or_insert_with(read_type).clone();
+        let of_type = of_type.or_else(|| dwarf.lose(type_loss?))?;
+        let (name, name_loss) = dwarf.with_loss(|| dwarf.name(&entry));
+        let parameter = Rc::new(Parameter { of_type, name, loss: type_loss.or(name_loss) });
+        // With the budget spent, the name may be missing.
+        dwarf.spend(1)?;
+        self.parameters.insert(key, parameter.clone());
+        Some(parameter)
+    }
+}
+
+impl Declared {
+    fn read<'a>(dwarf: &'a Dwarf<'a>, offset: usize, meanings: &mut Meanings) -> Option<Self> {
+        let entry = dwarf.unqualified(dwarf.entry(offset)?)?;
+        let name = dwarf.spell(&entry)?;
+        let with_members = |meaning: Arc<Type>| {
+            let members = meaning
+                .leaves(limits::MEMBERS.max as usize)
+                .or_else(|| dwarf.lose(Loss::Past(limits::MEMBERS)))?;
+            dwarf.spend(members.iter().map(|it| it.name.len() + it.type_name.len()).sum())?;
+            Some((meaning, members))
+        };
+        let (meaning, members) =
+            dwarf.bounded(|| with_members(meanings.of(dwarf, &entry)?)).unzip();
+        Some(Self {
+            is_plain: meaning.as_ref().is_some_and(|it| *it == Type::named(&name, it.size())),
+            meaning,
+            is_pointer: dwarf
+                .underlying(&entry)
+                .is_some_and(|it| it.tag == dw::DW_TAG_pointer_type),
+            size: dwarf.size(&entry),
+            name,
+            members: members.unwrap_or_default(),
+        })
+    }
+
+    fn is_as_large(&self, arg: &Arg) -> bool {
+        // Producers number address spaces differently, so the metadata says how wide a pointer is.
+        if self.is_pointer {
+            return arg.size == 8 || (arg.size == 4 && arg.kind != ValueKind::ByValue);
+        }
+        self.size == Some(arg.size)
+    }
+
+    /// All of its members, taken out of `room`, or else none.
+    fn members_within(&self, room: &mut usize) -> &[Member] {
+        let members = if self.members.len() <= *room { &self.members[..] } else { &[] };
+        *room -= members.len();
+        members
+    }
+
+    /// Gives `arg` this type and its members.
+    pub fn give_to(&self, arg: &mut Arg, room: &mut usize) {
+        arg.members = self.members_within(room).to_vec();
+        let Some(meaning) =
+            self.meaning.as_ref().filter(|_| arg.members.len() == self.members.len())
+        else {
+            return;
+        };
+        match meaning.shape() {
+            Shape::Pointer(pointee) if meaning.size() != arg.size => {
+                arg.set_type(Type::pointer(arg.size, pointee.clone()))
+            }
+            // A library has a million arguments, so the name is parsed once for each type.
+            _ if arg.type_name.as_ref() == Some(&self.name) && arg.holds_data() => {
+                arg.stated_type = (!self.is_plain).then(|| meaning.clone())
+            }
+            _ => arg.set_type(meaning.clone()),
+        }
+    }
+}

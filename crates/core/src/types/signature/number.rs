@@ -1,0 +1,93 @@
+//! The value of a constant expression, with as much of its C type as decides what wraps around.
+
+use core::cmp::Ordering;
+
+/// Of two operands, C converts both to the later one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Int,
+    Unsigned,
+    Long,
+    UnsignedLong,
+}
+
+#[derive(Clone, Copy)]
+pub struct Number {
+    value: i128,
+    rank: Rank,
+}
+
+impl Number {
+    /// An unsigned one wraps around.
+    pub fn new(value: i128, rank: Rank) -> Self {
+        let value = match rank {
+            Rank::Unsigned => (value as u32).into(),
+            Rank::UnsignedLong => (value as u64).into(),
+            Rank::Int | Rank::Long => value,
+        };
+        Self { value, rank }
+    }
+
+    pub fn signed(value: i64) -> Self {
+        Self::new(value.into(), if i32::try_from(value).is_ok() { Rank::Int } else { Rank::Long })
+    }
+
+    /// With the type that its spelling gives it. In an `#if`, every number has 64 bits.
+    pub fn of_c_literal(value: i64, spelling: &str, is_in_condition: bool) -> Self {
+        let is_unsigned = spelling.contains(['u', 'U']);
+        let is_long = is_in_condition || spelling.contains(['l', 'L', 'z', 'Z']);
+        let is_decimal = !spelling.starts_with('0');
+        let rank = match value {
+            _ if is_long || value > u32::MAX.into() => {
+                if is_unsigned {
+                    Rank::UnsignedLong
+                } else {
+                    Rank::Long
+                }
+            }
+            _ if is_unsigned => Rank::Unsigned,
+            ..=0x7fff_ffff => Rank::Int,
+            _ if is_decimal => Rank::Long,
+            _ => Rank::Unsigned,
+        };
+        Self::new(value.into(), rank)
+    }
+
+    pub fn value(self) -> i128 {
+        self.value
+    }
+
+    pub fn is_set(self) -> bool {
+        self.value != 0
+    }
+
+    /// `None` if `change` fails, or a signed result has more than 64 bits.
+    pub fn map(self, change: impl FnOnce(i128) -> Option<i128>) -> Option<Self> {
+        let result = Self::new(change(self.value)?, self.rank);
+        (self.rank == Rank::UnsignedLong || i64::try_from(result.value).is_ok()).then_some(result)
+    }
+
+    pub fn combine(
+        self,
+        other: Self,
+        operation: impl FnOnce(i128, i128) -> Option<i128>,
+    ) -> Option<Self> {
+        let [own, other] = self.converted(other);
+        own.map(|own| operation(own, other.value))
+    }
+
+    pub fn compare(self, other: Self) -> Ordering {
+        let [own, other] = self.converted(other);
+        own.value.cmp(&other.value)
+    }
+
+    fn converted(self, other: Self) -> [Self; 2] {
+        [self, other].map(|it| Self::new(it.value, self.rank.max(other.rank)))
+    }
+}
+
+impl From<bool> for Number {
+    fn from(is_set: bool) -> Self {
+        Self::signed(is_set.into())
+    }
+}

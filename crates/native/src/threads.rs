@@ -1,0 +1,189 @@
+//! Reads on every core, with results in file order and few large bundles expanded at once.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock, mpsc};
+
+use kernarg_core::Zstd;
+use kernarg_core::input::{Engine, NameCache, Names, OpenUnit, PendingUnit};
+use kernarg_core::names::Demangled;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::File;
+use crate::zstd::Libzstd;
+
+/// One writer cannot keep up with more.
+const MOST_THREADS: usize = 16;
+/// How many results may wait for each thread. With fewer, one slow unit idles the other threads.
+const WAITING: usize = 4;
+/// A bundle that expands to more is read by every core together.
+const LARGE_BUNDLE: u64 = 8 << 20;
+/// How many large bundles are expanded at once, however many cores there are.
+const LARGE_AT_ONCE: usize = 2;
+
+/// With the process that has its threads. `None` if the system gives none.
+static POOL: LazyLock<Option<(ThreadPool, u32)>> = LazyLock::new(|| {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = ThreadPoolBuilder::new().num_threads(threads.min(MOST_THREADS)).build().ok()?;
+    Some((pool, std::process::id()))
+});
+
+/// A forked child, as of Python's `multiprocessing`, would wait for ever on its parent's threads.
+fn pool() -> Option<&'static ThreadPool> {
+    POOL.as_ref().filter(|(_, owner)| *owner == std::process::id()).map(|(pool, _)| pool)
+}
+
+/// The decoders of large bundles outlast a read, since the allocator would hold on to their
+/// buffers while the next read made its own.
+static IDLE_DECODERS: Mutex<Vec<Libzstd>> = Mutex::new(Vec::new());
+
+thread_local! {
+    /// For small bundles.
+    static OWN_DECODER: RefCell<Libzstd> = RefCell::default();
+}
+
+/// Frees the memory that is kept for the next read.
+pub fn release_buffers() {
+    lock(&IDLE_DECODERS).clear();
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The engine of a native [`Input`](crate::Input). All of them share one pool of threads.
+#[derive(Default)]
+pub struct Threads {
+    names: RwLock<NameCache>,
+    on_progress: Option<fn(u64, usize)>,
+}
+
+impl Threads {
+    /// `on_progress` hears how many bytes and code objects a read has passed.
+    pub fn with_progress(on_progress: fn(u64, usize)) -> Self {
+        Self { on_progress: Some(on_progress), ..Self::default() }
+    }
+}
+
+impl Names for Threads {
+    fn demangle(&self, name: &str) -> Arc<Demangled> {
+        let known = self.names.read().unwrap_or_else(PoisonError::into_inner).get(name);
+        known.unwrap_or_else(|| {
+            let demangled = Demangled::new(name);
+            self.names.write().unwrap_or_else(PoisonError::into_inner).keep(name, demangled)
+        })
+    }
+}
+
+/// A unit, and where its results go.
+type Job<T> = (PendingUnit<File>, mpsc::Sender<Vec<T>>);
+
+/// Large bundles wait here, since a thread that blocked on its turn could stall the pool.
+struct LargeJobs<T> {
+    queued: VecDeque<Job<T>>,
+    running: usize,
+}
+
+impl<T> LargeJobs<T> {
+    /// Whether another task must start to work the queue off.
+    fn push(&mut self, job: Job<T>) -> bool {
+        self.queued.push_back(job);
+        let has_room = self.running < LARGE_AT_ONCE;
+        self.running += usize::from(has_room);
+        has_room
+    }
+
+    /// A task that gets `None` has ended.
+    fn pop(&mut self) -> Option<Job<T>> {
+        let job = self.queued.pop_front();
+        self.running -= usize::from(job.is_none());
+        job
+    }
+}
+
+fn is_large(unit: &PendingUnit<File>) -> bool {
+    unit.expanded_size().is_some_and(|size| size > LARGE_BUNDLE)
+}
+
+fn run<T: Send>(
+    (unit, reply): Job<T>,
+    zstd: &mut Libzstd,
+    read: &(impl Fn(&OpenUnit<File>, usize) -> T + Sync),
+) {
+    let is_large = is_large(&unit);
+    let unit = unit.open(zstd);
+    let places = 0..unit.places();
+    let read = |place| read(&unit, place);
+    let results = if is_large {
+        places.into_par_iter().with_max_len(1).map(read).collect()
+    } else {
+        places.map(read).collect()
+    };
+    unit.close(zstd);
+    // Nobody listens once the caller has had enough.
+    let _ = reply.send(results);
+}
+
+fn run_large<T: Send>(
+    jobs: &Mutex<LargeJobs<T>>,
+    read: &(impl Fn(&OpenUnit<File>, usize) -> T + Sync),
+) {
+    for job in std::iter::from_fn(|| lock(jobs).pop()) {
+        let mut zstd = lock(&IDLE_DECODERS).pop().unwrap_or_default();
+        run(job, &mut zstd, read);
+        lock(&IDLE_DECODERS).push(zstd);
+    }
+}
+
+impl Engine<File> for Threads {
+    fn zstd(&self) -> Box<dyn Zstd> {
+        Box::new(Libzstd::default())
+    }
+
+    fn read_all<T: Send, B>(
+        &self,
+        units: impl Iterator<Item = PendingUnit<File>>,
+        read: impl Fn(&OpenUnit<File>, usize, &dyn Names) -> T + Sync,
+        mut take: impl FnMut(T) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let Some(pool) = pool() else { return self.read_in_turn(units, read, take) };
+        let read = |unit: &OpenUnit<File>, place| read(unit, place, self);
+        let large = Mutex::new(LargeJobs { queued: VecDeque::new(), running: 0 });
+        let most_waiting = WAITING * pool.current_num_threads();
+        let mut units = units.fuse().peekable();
+        let mut waiting = VecDeque::new();
+        pool.in_place_scope_fifo(|scope| {
+            loop {
+                while waiting.len() < most_waiting
+                    && let Some(unit) =
+                        units.next_if(|unit| !is_large(unit) || waiting.len() < 2 * LARGE_AT_ONCE)
+                {
+                    let (reply, results) = mpsc::channel();
+                    waiting.push_back(results);
+                    if !is_large(&unit) {
+                        scope.spawn_fifo(|_| {
+                            OWN_DECODER.with_borrow_mut(|zstd| run((unit, reply), zstd, &read))
+                        });
+                    } else if lock(&large).push((unit, reply)) {
+                        scope.spawn_fifo(|_| run_large(&large, &read));
+                    }
+                }
+                // A reply is lost only if its thread panicked, which the scope then passes on.
+                let Some(Ok(results)) = waiting.pop_front().map(|results| results.recv()) else {
+                    return ControlFlow::Continue(());
+                };
+                let flow = results.into_iter().try_for_each(&mut take);
+                if flow.is_break() {
+                    lock(&large).queued.clear();
+                    return flow;
+                }
+            }
+        })
+    }
+
+    fn progress(&self, bytes: u64, objects: usize) {
+        self.on_progress.iter().for_each(|hear| hear(bytes, objects));
+    }
+}

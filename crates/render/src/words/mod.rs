@@ -1,0 +1,10 @@
+//! One set of words for the terminal, the page and every export.
+
+pub mod describe;
+pub mod found_in;
+pub mod hip_log;
+pub mod loads;
+pub mod members;
+pub mod remarks;
+pub mod trace;
+pub mod values;

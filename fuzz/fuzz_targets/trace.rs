@@ -1,0 +1,3 @@
+#![no_main]
+
+kernarg_fuzz::fuzz!(harness::targets::TRACE);

@@ -1,0 +1,5 @@
+# What it takes to build the wheel.
+channels:
+  - conda-forge
+dependencies:
+  - maturin=1.12.6

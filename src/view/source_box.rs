@@ -20,7 +20,7 @@ pub fn source_box(name: &'static str, text: &str, on_input: &Callback<String>) -
 }
 
 pub fn source_error(text: &str, error: &Error) -> Html {
-    let excerpt = if error.span == (0..0) { String::new() } else { error.excerpt(text) };
+    let excerpt = error.excerpt(text);
     let lines = error
         .header()
         .into_iter()

@@ -58,7 +58,7 @@ impl Declarations {
     }
 
     pub fn failure(&self, error: &signature::Error) -> Failure {
-        let excerpt = if error.span == (0..0) { String::new() } else { error.excerpt(&self.text) };
+        let excerpt = error.excerpt(&self.text);
         let details = excerpt.lines().map(String::from).chain(error.choices.iter().cloned());
         Failure::of_input(error.header().unwrap_or(&self.name), error).with_details(details)
     }

@@ -112,11 +112,10 @@ impl Options {
         purpose: Purpose,
     ) -> Result<Plan, Failure> {
         let slots = slots(kernel, host, replay)?;
-        let plan = self.try_plan(kernel, &slots, replay).map_err(|message| Failure::Input {
+        self.try_plan(kernel, &slots, replay, purpose).map_err(|message| Failure::Input {
             message,
             details: signature::lines(kernel, &slots, purpose),
-        })?;
-        Ok(Plan { purpose, ..plan })
+        })
     }
 
     fn try_plan(
@@ -124,6 +123,7 @@ impl Options {
         kernel: &Kernel,
         slots: &Slots,
         replay: Option<&Replay>,
+        purpose: Purpose,
     ) -> Result<Plan, String> {
         replay.iter().try_for_each(|replay| replay.check(kernel))?;
         let region = self.region.region(kernel)?;
@@ -139,7 +139,7 @@ impl Options {
         replay.iter().for_each(|replay| replay.complete(&mut launch));
         launch.dynamic_lds = self.dynamic_lds.unwrap_or(launch.dynamic_lds);
         launch.hostcall = self.hostcall.into();
-        Ok(Plan { address, region, ..Plan::new(kernel, slots, launch, buffers)? })
+        Ok(Plan { address, region, purpose, ..Plan::new(kernel, slots, launch, buffers)? })
     }
 }
 

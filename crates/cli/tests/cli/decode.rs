@@ -253,3 +253,12 @@ fn a_closing_address_in_decimal_cuts_nothing_off() {
     let dumped = crate::support::shell(&folder, "od -Ad -tx1 s").ok().stdout;
     assert_eq!(document(V5, dumped), document(V5, bytes));
 }
+
+#[test]
+fn pairs_that_od_may_have_swapped_need_its_command() {
+    let bytes = &packed(V5)[..32];
+    let folder = crate::support::folder_of(&[("s", bytes)]);
+    let dumped = crate::support::shell(&folder, "od -An -vx s").ok().stdout;
+    decode(V5, &dumped, &[]).refuses(&["could be numbers"]);
+    assert_eq!(document(V5, format!("$ od -An -vx s\n{dumped}")), document(V5, bytes));
+}

@@ -6,7 +6,9 @@ use harness::build::{self, Member};
 use harness::tools::piped;
 use serde_json::Value;
 
-use crate::support::{Run, assembly, codes, fixture, folder_of, items, pipe, shell};
+use crate::support::{
+    Run, assembly, codes, fixture, folder_of, items, kernels, noise, pipe, shell,
+};
 
 /// A folder `root` with a faulty kernel, a sound one that is compressed, and a manual page.
 fn tree() -> tempfile::TempDir {
@@ -143,10 +145,8 @@ fn an_aotriton_archive_names_its_code_objects() {
 
 #[test]
 fn a_cut_archive_gives_what_came_before_the_cut_and_fails_the_gates() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let noise: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(1 << 20).collect();
     let sound = fixture("before.co");
-    let folder = folder_of(&[("a.co", &sound), ("b.bin", &noise), ("c.co", &sound)]);
+    let folder = folder_of(&[("a.co", &sound), ("b.bin", &noise()), ("c.co", &sound)]);
     for compressor in ["gzip", "xz", "zstd --zstd=wlog=17"] {
         shell(&folder, &format!("tar -c a.co b.bin c.co | {compressor} | head -c 900000 > cut"));
         let listed = shell(&folder, "kernarg list cut").ok();
@@ -197,8 +197,9 @@ fn tritons_side_files_name_arguments_in_a_tar_file() {
                 {.offset: 8, .size: 8, .value_kind: global_buffer}";
     let text = crate::support::module("gfx942", &crate::support::kernel("k", 16, args));
     let folder = folder_of(&[("k.hsaco", text.as_bytes()), ("k.ttir", ir)]);
-    let shown = shell(&folder, "tar -cz k.* | kernarg show -").ok().stdout;
-    assert!(shown.contains("flag") && shown.contains("out"), "{shown}");
+    let shown = shell(&folder, "tar -cz k.* | kernarg show - --format json").json();
+    let args = items(kernels(&shown).next().unwrap(), "args");
+    assert_eq!(Vec::from_iter(args.iter().map(|arg| &arg["name"])), ["flag", "out"]);
 }
 
 #[test]
@@ -206,4 +207,11 @@ fn assembly_in_a_compressed_member_is_read() {
     let source = piped("gzip", assembly("gfx942", 4, &["hidden"]).as_bytes());
     let folder = folder_of(&[("k.s.gz", &source)]);
     assert!(shell(&folder, "kernarg list .").ok().stdout.contains("hidden  in k.s.gz"));
+}
+
+#[test]
+fn archives_that_are_joined_do_not_count_as_nested() {
+    let folder = folder_of(&[("k.co", &fixture("before.co"))]);
+    let joined = "for _ in $(seq 20); do tar -c k.co; done | kernarg show - --format json";
+    assert_eq!(members(shell(&folder, joined)), ["k.co"; 20]);
 }

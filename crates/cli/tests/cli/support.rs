@@ -74,6 +74,12 @@ pub fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(fixtures().join(name)).unwrap()
 }
 
+/// A MiB that does not compress.
+pub fn noise() -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(1);
+    std::iter::repeat_with(|| random.u8(..)).take(1 << 20).collect()
+}
+
 /// Assembly for `target` with a kernel of one `size`-byte argument for each name.
 pub fn assembly(target: &str, size: u32, names: &[impl AsRef<str>]) -> String {
     let args = format!("{{.offset: 0, .size: {size}, .value_kind: by_value}}");

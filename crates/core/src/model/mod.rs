@@ -13,6 +13,7 @@ pub(crate) mod openmp;
 pub(crate) mod parts;
 mod problem;
 mod projection;
+pub(crate) mod repeats;
 pub mod target;
 pub mod ty;
 

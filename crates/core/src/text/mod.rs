@@ -87,16 +87,3 @@ impl Perform for Visible {
         self.0.push(control.into());
     }
 }
-
-/// Where each of `names` first comes, by the name and by its own place. Names reach kilobytes, so
-/// each is hashed once.
-pub(crate) fn first_places<'a>(
-    names: impl ExactSizeIterator<Item = Option<&'a [u8]>>,
-) -> (hashbrown::HashMap<&'a [u8], usize>, alloc::vec::Vec<usize>) {
-    let mut firsts = hashbrown::HashMap::with_capacity(names.len());
-    let first = |(place, name): (usize, Option<_>)| {
-        name.map_or(place, |name| *firsts.entry(name).or_insert(place))
-    };
-    let first_of = names.enumerate().map(first).collect();
-    (firsts, first_of)
-}

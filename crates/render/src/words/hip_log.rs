@@ -49,6 +49,5 @@ pub fn doubt(launch: &Launch, kernels: usize) -> Option<String> {
 }
 
 fn geometry(geometry: Geometry) -> String {
-    let ([x, y, z], [width, height, depth]) = (geometry.grid(), geometry.group());
-    format!("grid {x},{y},{z} group {width},{height},{depth}")
+    super::shape(geometry.grid(), geometry.group())
 }

@@ -16,8 +16,8 @@ pub fn occurrences(first: u64, all: u64) -> String {
 }
 
 /// Its grid and group.
-pub fn shape(Launch { grid: [x, y, z], group: [width, height, depth], .. }: &Launch) -> String {
-    format!("grid {x},{y},{z} group {width},{height},{depth}")
+pub fn shape(launch: &Launch) -> String {
+    super::shape(launch.grid, launch.group)
 }
 
 /// Which launch a diagram shows.

@@ -5,21 +5,16 @@ use harness::tools::piped;
 use kernarg_core::limits;
 
 use super::{capped_on, list, names};
-use crate::support::{codes, fixture, folder_of, shell};
+use crate::support::{codes, fixture, folder_of, noise, shell};
+
+// Noise is ballast here: a file may expand in proportion to its size.
 
 const MIB: u64 = 1 << 20;
-
-/// Bytes that do not compress, which earn a file its expansion.
-fn ballast() -> Vec<u8> {
-    let mut random = fastrand::Rng::with_seed(1);
-    std::iter::repeat_with(|| random.u8(..)).take(1 << 20).collect()
-}
 
 #[test]
 fn a_file_larger_than_memory_is_searched_to_its_end() {
     let object = fixture("before.co");
-    let frames =
-        [zstd_zeros(&[&object[..], &ballast()].concat(), 700 * MIB), zstd_zeros(&object, 0)];
+    let frames = [zstd_zeros(&[&object[..], &noise()].concat(), 700 * MIB), zstd_zeros(&object, 0)];
     let listed = list(frames.concat()).ok();
     assert_eq!((listed.stdout.lines().count(), &*listed.stderr), (2, ""));
 }
@@ -37,7 +32,7 @@ fn libraries_larger_than_the_cache_take_a_few_passes_in_all() {
     library.splice(table_at as usize..table_at as usize, vec![0; moved as usize]);
     library[40..48].copy_from_slice(&(table_at + moved).to_le_bytes());
 
-    let folder = folder_of(&[("lib.so", &library), ("ballast", &ballast())]);
+    let folder = folder_of(&[("lib.so", &library), ("ballast", &noise())]);
     let make = "tar --hard-dereference -c ballast $(yes lib.so | head -20) | zstd -1 > all";
     shell(&folder, make).ok();
     let checked = capped_on(folder.path().join("all"), &["check", "FILE", "--format", "json"]);
@@ -57,7 +52,7 @@ fn a_bomb_that_states_no_size_is_stopped() {
 fn a_bomb_in_an_archive_hides_no_other_member() {
     let members = [
         Member::new("bomb.zst", &zstd_zeros(&[], 4000 * MIB)),
-        Member::new("ballast", &ballast()),
+        Member::new("ballast", &noise()),
         Member::new("k.co", &fixture("before.co")),
     ];
     assert!(names(list(build::zip(&members)), limits::EXPANSION).stdout.contains("k.co"));
@@ -75,7 +70,7 @@ fn the_files_of_a_folder_share_one_allowance() {
 #[test]
 fn a_table_that_points_back_and_forth_is_given_up_on() {
     let mut frames = vec![zstd_zeros(&vec![0; MIB as usize], 0); 100];
-    frames.push(ballast());
+    frames.push(noise());
     let entries: Vec<_> = (0..300).map(|step| [99 - step * 37 % 100, MIB]).collect();
     names(list(piped("zstd -1", &build::kpack(&frames, &entries))), limits::PASSES);
 }

@@ -227,7 +227,9 @@ impl<'a> Members<'a> {
                 tasks.push(enclosure.of_member(&name).damaged(self.file, problem));
             }
         }
-        tasks.extend(self.end.map(|end| outer.task(self.file.skip(end), Step::Sequel)));
+        // What follows lies beside this archive, not in it.
+        let beside = Enclosure { depth: outer.depth.saturating_sub(1), ..outer.clone() };
+        tasks.extend(self.end.map(|end| beside.task(self.file.skip(end), Step::Sequel)));
         if let Some(problem) = problem {
             // What follows the damage is still searched, without member names.
             tasks.push(enclosure.task(self.file.skip(self.read_to), Step::File));

@@ -10,7 +10,7 @@ use object::read::elf::{GnuHashTable, HashTable};
 
 use super::{Elf, read_table};
 use crate::model::limits;
-use crate::text::first_places;
+use crate::model::repeats::first_places;
 
 type Table<'a> = (Cow<'a, [u8]>, Cow<'a, [u8]>);
 

@@ -18,8 +18,8 @@ use smallvec::SmallVec;
 
 use crate::model::arg_lists::{ArgLists, Labelled};
 use crate::model::limits::{self, Limit};
+use crate::model::repeats::first_places;
 use crate::model::{Kernel, Layout};
-use crate::text::first_places;
 use entries::Dwarf;
 pub(crate) use entries::SECTIONS;
 use functions::{Form, Function};

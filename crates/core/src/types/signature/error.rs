@@ -47,7 +47,11 @@ impl Error {
     }
 
     /// Two lines: the numbered line of `text` that is at fault, and carets under the place.
+    /// Empty if no one place is.
     pub fn excerpt(&self, text: &str) -> String {
+        if self.span == (0..0) {
+            return String::new();
+        }
         let text = self.header.as_ref().map_or(text, |header| &header.text);
         let (before, rest) = text.split_at_checked(self.span.start).unwrap_or((text, ""));
         let number = format!("{}", before.replace("\r\n", "\n").split(['\n', '\r']).count());

@@ -23,7 +23,7 @@ struct Draft<'a> {
 
 pub fn rows(lines: &[Line]) -> Result<Vec<Row>, Error> {
     let mut drafts: Vec<Draft> = Vec::new();
-    for &Line { number, ref kind } in lines {
+    for &Line { number, ref kind, .. } in lines {
         match (kind, drafts.last_mut()) {
             (&Kind::Addressed { address, has_colon, data }, _) => {
                 drafts.push(Draft::new(number, address, has_colon, data)?);

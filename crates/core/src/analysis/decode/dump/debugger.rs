@@ -45,7 +45,7 @@ fn format_of(command: &str) -> Option<&str> {
 
 pub fn rows(lines: &[Line]) -> Result<Vec<Row>, Error> {
     let (mut drafts, mut format, mut command) = (Vec::new(), "", 0);
-    for &Line { number: line, ref kind } in lines {
+    for &Line { number: line, ref kind, .. } in lines {
         match *kind {
             Kind::Command(text) => (format, command) = (format_of(text).unwrap_or_default(), line),
             Kind::Addressed { address: digits, data, .. } => {

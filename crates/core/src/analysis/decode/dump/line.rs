@@ -7,6 +7,8 @@ use super::{after_0x, is_hex};
 pub struct Line<'a> {
     pub number: usize,
     pub kind: Kind<'a>,
+    /// Whether it starts with one space, as the lines of `od -An` do.
+    pub is_set_in: bool,
 }
 
 pub enum Kind<'a> {
@@ -26,7 +28,12 @@ pub enum Kind<'a> {
 }
 
 pub fn classify<'a>(lines: &'a [(usize, Cow<str>)]) -> Vec<Line<'a>> {
-    lines.iter().map(|(number, text)| Line { number: *number, kind: kind(text.trim()) }).collect()
+    let line = |(number, text): &'a (usize, Cow<str>)| Line {
+        number: *number,
+        kind: kind(text.trim()),
+        is_set_in: text.starts_with(' ') && !text.starts_with("  "),
+    };
+    lines.iter().map(line).collect()
 }
 
 /// The words of the last command that dumps.

@@ -20,7 +20,8 @@ pub fn bytes(lines: &[Line]) -> Result<Vec<u8>, Error> {
         lines.iter().position(|line| is_data(line) || labelled(line)).ok_or(Error::Empty)?;
     let last = lines.iter().rposition(is_data).unwrap_or(first);
     let is_od = line::command(lines).first() == Some(&"od");
-    let mut reader = HexParser { bytes: Vec::new(), width: None, is_od };
+    let may_be_od = lines.iter().any(|line| is_data(line) && line.is_set_in);
+    let mut reader = HexParser { bytes: Vec::new(), width: None, is_od, may_be_od };
     for (index, line) in lines.iter().enumerate() {
         // With no addresses, a line that is passed over would shift all that follows.
         let is_inside = (first..last).contains(&index);
@@ -69,6 +70,8 @@ struct HexParser {
     /// The bytes in each number with `0x`.
     width: Option<usize>,
     is_od: bool,
+    /// `od -An -x` writes pairs of bytes as numbers. From anything else, they are in memory order.
+    may_be_od: bool,
 }
 
 impl HexParser {
@@ -98,7 +101,7 @@ impl HexParser {
             if number.is_some() || self.is_od {
                 bytes.reverse();
             } else if words.len() > 1
-                && matches!(size, 4 | 8)
+                && (matches!(size, 4 | 8) || size == 2 && self.may_be_od)
                 && !bytes.iter().eq(bytes.iter().rev())
             {
                 return Err(at(line, GROUPS));

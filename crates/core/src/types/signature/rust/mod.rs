@@ -25,7 +25,7 @@ struct Prelude {
     is_kernel: bool,
     integer: Option<Type>,
     condition: Option<Error>,
-    has_conditional_repr: bool,
+    conditional_repr: Option<Error>,
 }
 
 /// Finds every item first, in bodies too, since a use may come before the definition.
@@ -115,10 +115,10 @@ fn prelude(i: &mut Input) -> Parsed<Prelude> {
             it.is_kernel |= name.text == "kernel";
             if name.is_among("cfg cfg_attr") && ahead(i, 1).text == "(" {
                 let advice = "depends on how the crate is built. Keep only what applies";
-                if !it.has_conditional_repr {
-                    it.condition = Some(name.error(advice));
+                it.condition = Some(name.error(advice));
+                if until(i.input, "]").iter().any(|it| it.text == "repr") {
+                    it.conditional_repr.get_or_insert_with(|| name.error(advice));
                 }
-                it.has_conditional_repr |= until(i.input, "]").iter().any(|it| it.text == "repr");
             }
             if eat(i, "repr") {
                 expect(i, "(")?;
@@ -174,9 +174,8 @@ fn field(i: &mut Input, is_named: bool) -> Parsed<DeclaredField> {
 }
 
 fn definition(i: &mut Input) -> Laid {
-    let Prelude { mut record, is_fixed, integer, condition, has_conditional_repr, .. } =
-        prelude(i)?;
-    if let Some(error) = condition.filter(|_| has_conditional_repr) {
+    let Prelude { mut record, is_fixed, integer, conditional_repr, .. } = prelude(i)?;
+    if let Some(error) = conditional_repr {
         return Err(error);
     }
     let (keyword, name) = (next(i), word(i)?);

@@ -17,8 +17,8 @@ use kernarg_core::limits::Limit;
 
 use crate::support::{Run, finish};
 
-/// Unguarded, each input here takes gigabytes or minutes. Guarded, the slowest takes a sixth of the
-/// time, unoptimised. Waiting for a processor does not count.
+/// Unguarded, each input here takes gigabytes or minutes. Guarded, each takes seconds, unoptimised.
+/// Waiting for a processor does not count.
 const CAPS: &str = "ulimit -c 0 && ulimit -d 600000 && ulimit -t 60";
 
 fn capped_on(path: impl AsRef<Path>, args: &[&str]) -> Run {

@@ -120,9 +120,12 @@ fn one_long_name_is_not_copied_for_every_member() {
     let members = format!("{:<48}{:<10}`\n", "/0", 0).repeat(MANY);
     names(list(format!("!<arch>\n{table}{members}")), limits::SEARCH);
 
-    let member = |length| Member::new(&"a".repeat(length), &object(1).repeat(2 * MANY));
-    names(list(build::zip(&[member(65_000)])), limits::EXPANSION);
-    names(list(build::zip(&[member(4096)])), limits::EXPANSION);
+    for length in [65_000, 4096] {
+        let member = Member::new(&"a".repeat(length), &object(1).repeat(2 * MANY));
+        // None of these kernels is listed, which would print the name 60,000 times.
+        let listed = capped(build::zip(&[member]), &["list", "FILE", "--needs", "hostcall"]);
+        names(listed, limits::EXPANSION);
+    }
 
     let notes = "Displaying notes found\n.kernarg_segment_size: 8\n".repeat(2000);
     let listed = list(format!("File: {}\n{notes}", "a".repeat(1 << 20))).ok();

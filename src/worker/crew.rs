@@ -1,7 +1,6 @@
-//! The helpers that a file's worker starts for a long run of compressed bundles, one for each core.
+//! The helpers that a file's worker starts for a long run of bundles, one for each core.
 //!
-//! A helper says with an empty array that it is ready. It answers each errand, a list of tickets,
-//! with an array: their receipts, and then its reports for the page, which are passed on unread.
+//! Their reports for the page are passed on unread, in file order.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -13,21 +12,20 @@ use kernarg_core::input::{Receipt, Ticket};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Worker};
 
-use super::post::{decoded, encoded, forward, scope, send, spawn};
+use super::errand::Errand;
+use super::post::{decoded, forward, scope, send, spawn};
 use super::protocol::{OtherFiles, Report};
-use super::unit_reader::UnitReader;
+use super::read_ahead::ReadAhead;
 
 /// Each holds a whole expanded bundle, and the page takes in batches no faster than these make them.
 const MOST_HELPERS: usize = 4;
-/// An errand ends with the first bundle that takes it past this many bytes.
-const ERRAND_WEIGHT: u64 = 8 << 20;
 /// A helper with less than this to do gets its next errand, so that it never waits for one.
 const BACKLOG_WEIGHT: u64 = 32 << 20;
 
 #[derive(Default)]
 pub struct Crew {
     helpers: Vec<Helper>,
-    unassigned: VecDeque<Ticket>,
+    unassigned: VecDeque<Errand>,
     /// The helper of each errand that is out, in file order.
     assigned: VecDeque<usize>,
 }
@@ -64,31 +62,31 @@ impl Crew {
         self.unassigned.is_empty() && self.assigned.is_empty()
     }
 
-    pub fn add(&mut self, ticket: Ticket) {
-        self.unassigned.push_back(ticket);
+    /// Whether the search should wait, so that what it reads ahead does not pile up.
+    pub fn is_behind(&self) -> bool {
+        self.unassigned.iter().filter(|errand| errand.ahead.is_some()).nth(1).is_some()
+    }
+
+    pub fn add(&mut self, ticket: Ticket, ahead: Option<Rc<ReadAhead>>) {
+        if !self.unassigned.back().is_some_and(|errand| errand.takes(&ahead)) {
+            self.assign();
+            self.unassigned.push_back(Errand::new(ahead));
+        }
+        self.unassigned.back_mut().expect("one takes it").add(ticket);
     }
 
     /// Hands out errands to those who have room.
     pub fn assign(&mut self) {
-        while !self.unassigned.is_empty() {
+        loop {
             let backlogs = self.helpers.iter().map(Helper::backlog).zip(0..);
             let least = backlogs.filter_map(|(backlog, helper)| Some((backlog?, helper))).min();
             let Some((..BACKLOG_WEIGHT, helper)) = least else { return };
-            let (tickets, weight) = self.next_errand();
+            let Some(errand) = self.unassigned.pop_front() else { return };
             self.assigned.push_back(helper);
             let Helper { worker, inbox, .. } = &self.helpers[helper];
-            inbox.borrow_mut().backlog.push_back(weight);
-            worker.post_message(&encoded(&tickets)).expect("bytes can be posted");
+            inbox.borrow_mut().backlog.push_back(errand.weight);
+            errand.post_to(worker);
         }
-    }
-
-    fn next_errand(&mut self) -> (Vec<Ticket>, u64) {
-        let (mut tickets, mut weight) = (Vec::new(), 0);
-        while let Some(ticket) = self.unassigned.pop_front_if(|_| weight < ERRAND_WEIGHT) {
-            weight += ticket.weight();
-            tickets.push(ticket);
-        }
-        (tickets, weight)
     }
 
     /// The receipts and reports of the earliest errand, once it is done.
@@ -138,21 +136,4 @@ impl Drop for Helper {
     fn drop(&mut self) {
         self.worker.terminate();
     }
-}
-
-/// A helper's own side. With no tickets, it says that it is ready.
-pub fn run_errand(reader: &mut UnitReader, tickets: Vec<Ticket>) {
-    let (answer, mut receipts) = (Array::new(), Vec::new());
-    let keep = |report: &Report| _ = answer.push(&encoded(report).buffer());
-    for unit in reader.input.redeem(tickets) {
-        match unit {
-            Ok(unit) => receipts.push(reader.read(unit, keep)),
-            Err(error) => return send(&Report::Died(error.to_string())),
-        }
-    }
-    reader.flush(keep);
-    if !receipts.is_empty() {
-        answer.unshift(&encoded(&receipts).buffer());
-    }
-    scope().post_message_with_transfer(&answer, &answer).expect("bytes can be posted");
 }

@@ -11,6 +11,7 @@ use kernarg_core::{Cause, Guess, Source};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, File, FileReaderSync};
 
+use super::read_ahead::ReadAhead;
 use crate::browser;
 
 // A read costs most of a millisecond, as much again for each 256 KiB, and less per byte when it is
@@ -20,8 +21,6 @@ const LARGEST_AFTER_A_JUMP: u64 = 1 << 20;
 const LARGEST_BLOCK: u64 = 8 << 20;
 /// A code object is read at its start and at its end, and a bundle at its table.
 const BLOCKS_KEPT: usize = 4;
-/// How many parts of a bundle share one read.
-const MOST_EXPECTED: usize = 64;
 
 struct Block {
     start: u64,
@@ -47,13 +46,22 @@ pub struct FileSource {
     size: u64,
     /// The latest first.
     blocks: Rc<RefCell<VecDeque<Block>>>,
-    /// The parts of the latest bundle that a listing reads.
-    expected: Rc<RefCell<Vec<Block>>>,
+    /// Of the latest bundle.
+    ahead: Rc<RefCell<Option<Rc<ReadAhead>>>>,
 }
 
 impl FileSource {
     pub fn new(file: File) -> Self {
-        Self { size: file.size() as u64, file, blocks: Rc::default(), expected: Rc::default() }
+        Self { size: file.size() as u64, file, blocks: Rc::default(), ahead: Rc::default() }
+    }
+
+    /// What was read ahead, if it has the byte at `offset`.
+    pub fn ahead_of(&self, offset: u64) -> Option<Rc<ReadAhead>> {
+        self.ahead.borrow().clone().filter(|it| it.ranges.iter().any(|it| it.contains(&offset)))
+    }
+
+    pub fn use_ahead(&self, ahead: Rc<ReadAhead>) {
+        self.ahead.replace(Some(ahead));
     }
 
     /// The bytes of all the ranges, one after the other.
@@ -96,8 +104,8 @@ impl Source for FileSource {
         if len as u64 > LARGEST_BLOCK {
             return Ok(self.read_ranges(&[range])?.to_vec().into());
         }
-        if let Some(block) = self.expected.borrow().iter().find(|block| block.holds(&range)) {
-            return Ok(block.part(&range).to_vec().into());
+        if let Some(part) = self.ahead.borrow().as_ref().and_then(|ahead| ahead.part(&range)) {
+            return Ok(part.to_vec().into());
         }
         let mut blocks = self.blocks.borrow_mut();
         let block = match blocks.iter().position(|block| block.holds(&range)) {
@@ -116,38 +124,16 @@ impl Source for FileSource {
     }
 
     fn expect(&self, parts: &Guess) {
-        let ranges = joined(parts(self), self.size);
+        let ranges = ReadAhead::ranges_for(parts(self), self.size);
         // A small bundle is read through, and many share a block.
         if ranges.len() < 2 {
             return;
         }
         // A read that fails here fails again when its bytes are needed.
-        let Ok(bytes) = self.read_ranges(&ranges) else { return };
-        let mut taken = 0;
-        let block = |range: Range<u64>| {
-            let (start, size) = (taken, range.end - range.start);
-            taken += size as u32;
-            Block { start: range.start, size, bytes: bytes.subarray(start, taken), used: 0 }
-        };
-        self.expected.replace(ranges.into_iter().map(block).collect());
-    }
-}
-
-/// Makes one part of those that lie close, and goes on a little past each: to the next bundle's
-/// table, after the last.
-fn joined(parts: Vec<Range<u64>>, file_size: u64) -> Vec<Range<u64>> {
-    let mut joined: Vec<Range<u64>> = Vec::new();
-    let mut room = 4 * LARGEST_BLOCK;
-    for Range { start, end } in parts.into_iter().take(MOST_EXPECTED) {
-        let Some(left) = room.checked_sub(end - start) else { continue };
-        room = left;
-        let end = file_size.min(end + SMALLEST_BLOCK);
-        match joined.last_mut() {
-            Some(last) if start <= last.end + 4 * SMALLEST_BLOCK => last.end = last.end.max(end),
-            _ => joined.push(start..end),
+        if let Ok(bytes) = self.read_ranges(&ranges) {
+            self.use_ahead(ReadAhead { ranges, bytes }.into());
         }
     }
-    joined
 }
 
 /// Twice the last block if reading has run through that. After a jump, a little more than was

@@ -21,7 +21,8 @@ pub struct Lister {
     /// A unit that is read here, once the crew has done all before it.
     own: Option<PendingUnit<FileSource>>,
     is_searched: bool,
-    has_met_compression: bool,
+    /// Whether it has met a unit that a helper would read faster.
+    has_errands: bool,
     kernel_count: usize,
 }
 
@@ -44,7 +45,7 @@ impl Lister {
             crew: Crew::default(),
             own: None,
             is_searched: false,
-            has_met_compression: false,
+            has_errands: false,
             kernel_count: 0,
         }
     }
@@ -56,7 +57,7 @@ impl Lister {
         listed: &mut Listed,
     ) -> Listing {
         // The slice before this one was not enough, and has given the page something to draw.
-        let needs_help = self.has_met_compression && self.reader.has_found_a_kernel();
+        let needs_help = self.has_errands && self.reader.has_found_a_kernel();
         if let Some(upload) = self.upload.take_if(|_| needs_help) {
             self.crew.hire(&upload, others);
         }
@@ -80,7 +81,7 @@ impl Lister {
             if let Some(unit) = self.own.take_if(|_| self.crew.is_idle()) {
                 let receipt = self.reader.read(unit, send);
                 self.settle(receipt, listed)?;
-            } else if self.own.is_some() || self.is_searched {
+            } else if self.own.is_some() || self.is_searched || self.crew.is_behind() {
                 break;
             } else {
                 self.search();
@@ -104,15 +105,16 @@ impl Lister {
     }
 
     fn place(&mut self, unit: PendingUnit<FileSource>) {
-        // A plain code object costs little but its reads, and finding it has made those.
-        let is_compressed = unit.expanded_size().is_some();
-        self.has_met_compression |= is_compressed;
-        if self.crew.is_idle() && !(is_compressed && self.crew.is_ready()) {
+        // A small bundle costs little but its reads, which a helper would have to make again.
+        let ahead = unit.plain_place().and_then(|(file, offset)| file.ahead_of(offset));
+        let is_errand = unit.expanded_size().is_some() || ahead.is_some();
+        self.has_errands |= is_errand;
+        if self.crew.is_idle() && !(is_errand && self.crew.is_ready()) {
             self.own = Some(unit);
             return;
         }
         match unit.into_ticket() {
-            Ok(ticket) => self.crew.add(ticket),
+            Ok(ticket) => self.crew.add(ticket, ahead),
             Err(unit) => self.own = Some(*unit),
         }
     }

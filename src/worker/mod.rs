@@ -4,6 +4,7 @@
 mod batcher;
 mod comparer;
 mod crew;
+mod errand;
 mod examiner;
 mod file_source;
 mod files;
@@ -12,6 +13,7 @@ mod launches;
 mod lister;
 mod post;
 pub mod protocol;
+mod read_ahead;
 mod serve;
 mod unclaimed;
 mod unit_reader;

@@ -12,7 +12,7 @@ use web_sys::MessageEvent;
 
 use super::batcher::Batcher;
 use super::comparer::compare;
-use super::crew::run_errand;
+use super::errand::Errand;
 use super::examiner::Examiner;
 use super::files::{Input, Uploaded};
 use super::launches::Launches;
@@ -30,6 +30,7 @@ pub fn serve() {
     let on_message = Closure::<dyn FnMut(_)>::new(move |message: MessageEvent| {
         browser::reserve_memory();
         match message.data().dyn_into::<Array>() {
+            Ok(parts) if let Some(reader) = &mut helping => Errand::received(&parts).run(reader),
             Ok(parts) if parts.get(0).is_instance_of::<Uint8Array>() => send(&compare(
                 decoded(&parts.get(0)),
                 [1, 2].map(|side| Uploaded::new(&parts.get(side))),
@@ -37,13 +38,12 @@ pub fn serve() {
             Ok(parts) if let Some(sender) = parts.get(0).as_f64() => {
                 helping =
                     open(&parts.get(1)).ok().map(|input| UnitReader::new(input, sender as usize));
-                helping.iter_mut().for_each(|reader| run_errand(reader, Vec::new()));
+                helping.iter_mut().for_each(|reader| Errand::default().run(reader));
             }
             Ok(upload) => match open(&upload) {
                 Ok(input) => served = list(input, upload.into()),
                 Err(error) => send(&Report::Done(Err(error.to_string()))),
             },
-            Err(bytes) if let Some(reader) = &mut helping => run_errand(reader, decoded(&bytes)),
             Err(bytes) => answer(decoded(&bytes), &served),
         }
     });

@@ -1,18 +1,18 @@
-//! Compressed bundles, which the file's worker shares with helpers.
+//! Bundles, which the file's worker shares with helpers.
 
 use serde_json::json;
 
 use crate::harness::inputs::{GFX90A, GFX942, bundle, code_object, damaged_object, kernel};
 use crate::harness::{Browser, Page, eventually};
 
-in_both_browsers!(list_in_file_order, none_starts, one_dies);
+in_both_browsers!(list_in_file_order, get_what_was_read_ahead, none_starts, one_dies);
 
 const BUNDLES: usize = 40;
 const DAMAGED: usize = 30;
 const OPTION: &str = "[role=option]";
 
 /// Each bundle has a kernel of its own, whose size is its number, and one that all of them have.
-fn library() -> Vec<u8> {
+fn library(pack: fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
     let one = |number: usize| {
         let own = kernel(&format!("_Z3ownILi{number}EEv1T"), number as u64 + 1);
         let mut entries = [GFX90A, GFX942]
@@ -22,7 +22,7 @@ fn library() -> Vec<u8> {
         }
         // The weight that makes errands of them.
         entries.iter_mut().for_each(|(_, object)| object.resize(1 << 20, 0));
-        compressed(&bundle(&entries))
+        pack(&bundle(&entries))
     };
     (0..BUNDLES).flat_map(one).collect()
 }
@@ -36,7 +36,7 @@ fn compressed(bundle: &[u8]) -> Vec<u8> {
 
 /// The file's worker has short slices, and pauses for its helpers to start. Their reads are slow,
 /// so that each gets some, and each runs `in_helper`.
-fn open(browser: Browser, before_all: &str, in_helper: &str) -> Page {
+fn open(browser: Browser, library: &[u8], before_all: &str, in_helper: &str) -> Page {
     let page = Page::open(browser);
     page.server.add_to_worker(&format!(
         "Object.defineProperty(navigator, 'hardwareConcurrency', {{value: 3}});
@@ -64,7 +64,7 @@ fn open(browser: Browser, before_all: &str, in_helper: &str) -> Page {
         window.reads = new BroadcastChannel('reads');
         window.reads.onmessage = ({data}) => window.helpers.add(data)";
     page.run::<()>(listen, json!([]));
-    page.upload(&[page.file("library", &library())]);
+    page.upload(&[page.file("library", library)]);
     page
 }
 
@@ -95,6 +95,7 @@ fn assert_is_whole(page: &Page) {
 fn list_in_file_order(browser: Browser) {
     let page = open(
         browser,
+        &library(compressed),
         "",
         "try { const it = new XMLHttpRequest(); it.open('GET', location.origin + '/leak', false); it.send() } catch {}",
     );
@@ -104,16 +105,25 @@ fn list_in_file_order(browser: Browser) {
     assert!(!page.server.requests().iter().any(|path| path.contains("leak")));
 }
 
+fn get_what_was_read_ahead(browser: Browser) {
+    // Here a helper counts once it is sent bytes, and not when it reads the file.
+    let count = "File.prototype.slice = slice;
+        addEventListener('message', ({data}) => sender && data[2] && channel.postMessage(sender));";
+    let page = open(browser, &library(<[u8]>::to_vec), count, "");
+    assert_is_whole(&page);
+    assert!(helpers_that_read(&page) > 0);
+}
+
 fn none_starts(browser: Browser) {
     let spoil = "const real = Worker, script = new Blob(['no script'], {type: 'text/javascript'});
         self.Worker = function (_, options) { return new real(URL.createObjectURL(script), options) };";
-    let page = open(browser, spoil, "");
+    let page = open(browser, &library(compressed), spoil, "");
     assert_is_whole(&page);
     assert_eq!(helpers_that_read(&page), 0);
 }
 
 fn one_dies(browser: Browser) {
-    let page = open(browser, "", "later(() => { throw 'planted' });");
+    let page = open(browser, &library(compressed), "", "later(() => { throw 'planted' });");
     page.wait_for_text("[role=alert]", "library: the reader failed");
     page.wait_for_text(".problems", "the list may not be whole");
 }

@@ -1,7 +1,7 @@
 //! Reads on every core, with results in file order and few large bundles expanded at once.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::ops::ControlFlow;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock, mpsc};
 
@@ -57,6 +57,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[derive(Default)]
 pub struct Threads {
     names: RwLock<NameCache>,
+    /// The names that are being demangled.
+    taken: Mutex<HashSet<String>>,
     on_progress: Option<fn(u64, usize)>,
 }
 
@@ -65,14 +67,26 @@ impl Threads {
     pub fn with_progress(on_progress: fn(u64, usize)) -> Self {
         Self { on_progress: Some(on_progress), ..Self::default() }
     }
+
+    fn known(&self, name: &str) -> Option<Arc<Demangled>> {
+        self.names.read().unwrap_or_else(PoisonError::into_inner).get(name)
+    }
 }
 
 impl Names for Threads {
     fn demangle(&self, name: &str) -> Arc<Demangled> {
-        let known = self.names.read().unwrap_or_else(PoisonError::into_inner).get(name);
-        known.unwrap_or_else(|| {
+        self.known(name).unwrap_or_else(|| {
             let demangled = Demangled::new(name);
             self.names.write().unwrap_or_else(PoisonError::into_inner).keep(name, demangled)
+        })
+    }
+
+    fn demangle_unless_taken(&self, name: &str) -> Option<Arc<Demangled>> {
+        self.known(name).or_else(|| {
+            lock(&self.taken).insert(name.into()).then_some(())?;
+            let demangled = self.demangle(name);
+            lock(&self.taken).remove(name);
+            Some(demangled)
         })
     }
 }

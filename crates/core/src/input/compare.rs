@@ -271,10 +271,11 @@ fn read_records<F: Files, E: Engine<F::File>>(
     mut take: impl FnMut(usize, Record),
 ) -> Result<Coverage, Error> {
     let objects = Selection { kernel: None, ..selection.clone() };
-    let digest = |kernels, names: &dyn Names| Unpooled::all(kernels, names, selection);
+    let pooled = pool.params_by_name.clone();
+    let digest = |kernels, names: &dyn Names| Unpooled::all(kernels, (names, &pooled), selection);
     // The pool has most of the new side's names already, so only their parameters are needed.
-    let known_names = selection.kernel.is_none().then(|| pool.params_by_name.clone());
-    let reader = Reader { known_names: known_names.as_ref(), ..input.reader(&objects, &digest) };
+    let known_names = selection.kernel.is_none().then_some(&pooled);
+    let reader = Reader { known_names, ..input.reader(&objects, &digest) };
     complete(input.read(reader, |object: Object<_>| {
         let target = object.info.target.map(Arc::new);
         for record in pool.records(&object.kernels) {

@@ -85,12 +85,17 @@ impl Picked<'_> {
         self.add_openmp();
         let mut labelled = Labelled::default();
         let Shared { args, demangled } = &mut *self.shared;
+        let mut untyped = Vec::new();
         for (place, Kernel { name, layout, .. }) in self.kernels.iter_mut().enumerate() {
             let lacks_types = args.lend(place, layout, Layout::lacks_types);
-            if let Some(name) = demangled.push_mut(lacks_types.then(|| self.names.demangle(name))) {
-                let key = (&mut labelled, Params(name.clone()));
-                args.label((place, layout), key, |layout| name.label(layout));
-            }
+            untyped.extend(lacks_types.then_some(place));
+            demangled.push(lacks_types.then(|| self.names.demangle_unless_taken(name)).flatten());
+        }
+        for place in untyped {
+            let Kernel { name, layout, .. } = &mut self.kernels[place];
+            let name = demangled[place].get_or_insert_with(|| self.names.demangle(name));
+            let key = (&mut labelled, Params(name.clone()));
+            args.label((place, layout), key, |layout| name.label(layout));
         }
         descriptors
     }

@@ -52,6 +52,12 @@ pub trait Engine<S: Source>: Names + Sized {
 pub trait Names {
     /// As [`Demangled::new`].
     fn demangle(&self, name: &str) -> Arc<Demangled>;
+
+    /// `None` while another thread demangles it. Threads that read two targets meet the same names
+    /// in the same order, so each should go on to the next and come back.
+    fn demangle_unless_taken(&self, name: &str) -> Option<Arc<Demangled>> {
+        Some(self.demangle(name))
+    }
 }
 
 /// The latest demangled names. Repeats lie close together in a file.

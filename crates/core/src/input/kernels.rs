@@ -52,9 +52,12 @@ impl<K: Detail> Kernels<K> {
     /// Each one's name as people read it, in order.
     pub fn demangled(&mut self, names: &dyn Names) -> Vec<Arc<Demangled>> {
         let mut known = core::mem::take(&mut self.shared.demangled).into_iter();
-        let demangle =
-            |kernel: &K| known.next().flatten().unwrap_or_else(|| names.demangle(&kernel.name));
-        self.kernels.iter().map(demangle).collect()
+        let at_once = |kernel: &K| {
+            known.next().flatten().or_else(|| names.demangle_unless_taken(&kernel.name))
+        };
+        let most: Vec<_> = self.kernels.iter().map(at_once).collect();
+        let all = most.into_iter().zip(&self.kernels);
+        all.map(|(name, kernel)| name.unwrap_or_else(|| names.demangle(&kernel.name))).collect()
     }
 
     /// What `digest` makes of each, in order. Each gets its own copy of its layout.

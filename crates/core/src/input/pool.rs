@@ -52,7 +52,8 @@ type Identity = [usize; 3];
 
 /// What a comparison needs of a kernel, on its way to the pool.
 pub struct Unpooled {
-    name: String,
+    /// The pool's own, if that had it before this read.
+    name: Arc<str>,
     demangled: Arc<Demangled>,
     /// Shared with its twins in the same code object.
     layout: Arc<Layout>,
@@ -61,22 +62,24 @@ pub struct Unpooled {
 }
 
 impl Unpooled {
-    pub fn all(mut kernels: Kernels<Typed>, names: &dyn Names, selection: &Selection) -> Vec<Self> {
+    pub fn all(
+        mut kernels: Kernels<Typed>,
+        (names, pooled): (&dyn Names, &KnownNames),
+        selection: &Selection,
+    ) -> Vec<Self> {
         let mut demangled = kernels.demangled(names).into_iter();
         let shared = |layout: &Layout| Arc::new(layout.clone());
         kernels.map_by_layout(shared, |kernel, layout| {
             let demangled = demangled.next().expect("each kernel has a name");
-            Self::new(kernel, layout.clone(), selection.fit(kernel, &demangled), demangled)
+            let known = pooled.get_key_value(kernel.name.as_str());
+            Self {
+                name: known.map_or_else(|| kernel.name.as_str().into(), |(name, _)| name.clone()),
+                layout: layout.clone(),
+                launch: Terms::of(kernel),
+                fit: selection.fit(kernel, &demangled),
+                demangled,
+            }
         })
-    }
-
-    fn new(
-        kernel: &Kernel,
-        layout: Arc<Layout>,
-        fit: Option<Fit>,
-        demangled: Arc<Demangled>,
-    ) -> Self {
-        Self { name: kernel.name.clone(), demangled, layout, launch: Terms::of(kernel), fit }
     }
 }
 
@@ -89,10 +92,10 @@ impl Pool {
                 .entry(Arc::as_ptr(layout))
                 .or_insert_with(|| self.layouts.get_or_insert(layout.clone()).clone());
             let launch = self.launches.get_or_insert_with(launch, |it| Arc::new(it.clone()));
-            let known = self.names.get_key_value(name.as_str());
+            let known = self.names.get_key_value(name);
             let (name, demangled) =
                 known.map(|(a, b)| (a.clone(), b.clone())).unwrap_or_else(|| {
-                    let name = Arc::<str>::from(name.as_str());
+                    let name = name.clone();
                     let alone = |_: &_| {
                         Params(Demangled::of_parts(String::new(), demangled.params.clone()).into())
                     };
@@ -114,9 +117,13 @@ impl Pool {
     }
 
     pub fn of_side(&mut self, side: Side) -> Record {
-        let demangled = Demangled::new(&side.kernel.name).into();
-        let layout = Arc::new(side.kernel.layout.clone());
-        let only = Unpooled::new(&side.kernel, layout, Some(Fit::Exact), demangled);
+        let only = Unpooled {
+            name: side.kernel.name.as_str().into(),
+            demangled: Demangled::new(&side.kernel.name).into(),
+            launch: Terms::of(&side.kernel),
+            layout: side.kernel.layout.into(),
+            fit: Some(Fit::Exact),
+        };
         self.records(&[only]).remove(0).on(side.target.map(Arc::new))
     }
 }

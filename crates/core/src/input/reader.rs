@@ -48,9 +48,19 @@ pub(super) type KnownNames = HashMap<Arc<str>, Arc<Demangled>>;
 
 struct KnownFirst<'a>(Option<&'a KnownNames>, &'a dyn Names);
 
+impl KnownFirst<'_> {
+    fn known(&self, name: &str) -> Option<Arc<Demangled>> {
+        self.0?.get(name).cloned()
+    }
+}
+
 impl Names for KnownFirst<'_> {
     fn demangle(&self, name: &str) -> Arc<Demangled> {
-        self.0.and_then(|known| known.get(name).cloned()).unwrap_or_else(|| self.1.demangle(name))
+        self.known(name).unwrap_or_else(|| self.1.demangle(name))
+    }
+
+    fn demangle_unless_taken(&self, name: &str) -> Option<Arc<Demangled>> {
+        self.known(name).or_else(|| self.1.demangle_unless_taken(name))
     }
 }
 

@@ -97,6 +97,12 @@ impl<S> PendingUnit<S> {
         self.read_to
     }
 
+    /// Its file and its offset there, unless it is compressed or lies in something that is.
+    pub fn plain_place(&self) -> Option<(&S, u64)> {
+        let is_plain = self.unit.stands_alone() && self.unit.expanded_size().is_none();
+        Some((self.file.as_ref().filter(|_| is_plain)?, self.unit.range().start))
+    }
+
     /// It stays if no other worker could read it, as in a compressed file.
     pub fn into_ticket(self) -> Result<Ticket, alloc::boxed::Box<Self>> {
         if self.file.is_none() || !self.unit.stands_alone() {

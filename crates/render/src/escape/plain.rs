@@ -17,9 +17,7 @@ fn is_unsafe(c: char) -> bool {
 
 /// The text with each control or direction character spelled out, as in `\u{1b}`.
 pub fn safe(text: &str) -> Cow<'_, str> {
-    // A fold is vectorised, and a library has a gigabyte of plain names.
-    let is_all_plain = text.bytes().fold(true, |plain, byte| plain & is_plain(byte));
-    if is_all_plain || !text.contains(is_unsafe) {
+    if !has_byte(text.as_bytes(), |byte| !is_plain(byte)) || !text.contains(is_unsafe) {
         return text.into();
     }
     text.chars()
@@ -44,6 +42,20 @@ impl<W: fmt::Write> fmt::Write for Safe<W> {
 
 pub(crate) fn is_plain(byte: u8) -> bool {
     matches!(byte, b' '..=b'~')
+}
+
+/// A library has a gigabyte of names. Most are too short for the compiler's own vector loop, so
+/// this takes them in overlapping blocks.
+#[inline]
+pub(crate) fn has_byte(text: &[u8], is_sought: impl Fn(u8) -> bool + Copy) -> bool {
+    fn in_blocks<const N: usize>(text: &[u8], any: impl Fn(&[u8]) -> bool) -> Option<bool> {
+        let last = text.last_chunk::<N>()?;
+        Some(any(text.as_chunks::<N>().0.as_flattened()) | any(last))
+    }
+    // Unlike `Iterator::any`, a fold is vectorised.
+    let any =
+        |bytes: &[u8]| bytes.iter().fold(0, |found, &it| found | u8::from(is_sought(it))) != 0;
+    in_blocks::<32>(text, any).or_else(|| in_blocks::<8>(text, any)).unwrap_or_else(|| any(text))
 }
 
 /// Columns that the text takes in a monospaced font.

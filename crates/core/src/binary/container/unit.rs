@@ -100,7 +100,7 @@ impl Unit {
         matches!(self.payload, Payload::Elf | Payload::Compressed(_) | Payload::Text)
     }
 
-    pub(super) fn range(&self) -> Range<u64> {
+    pub fn range(&self) -> Range<u64> {
         self.offset..self.offset + self.size
     }
 

@@ -83,11 +83,12 @@ impl Finder {
         base: usize,
         found: &mut Vec<Function<'a>>,
     ) -> Option<()> {
-        // The functions around this entry, each with the depth of its children.
-        let mut open = Vec::<(isize, Function)>::new();
+        // The functions around this entry: the depth of each one's children, its offset, and how
+        // many of `parameters` are those of the outer ones.
+        let (mut open, mut parameters) = (Vec::<(isize, usize, usize)>::new(), Vec::new());
         let (mut start, mut depth) = (0, 0);
         loop {
-            let innermost = open.last().map_or(isize::MIN, |(depth, _)| *depth);
+            let innermost = open.last().map_or(isize::MIN, |(depth, ..)| *depth);
             (start, depth) = self.hurry(entries, start, depth, innermost);
             let mut rest = entries.get(start..)?;
             if rest.is_empty() {
@@ -98,16 +99,17 @@ impl Finder {
             let (offset, is_child) = (base + start, depth == innermost);
             depth += isize::from(kind.descent);
             match kind.role {
-                Role::Function => {
-                    let parameters = Vec::new();
-                    open.push((depth, Function { offset, parameters, parameter_bytes: &[] }))
+                Role::Function => open.push((depth, offset, parameters.len())),
+                Role::Parameter if is_child => parameters.push((offset, &entries[start..end])),
+                _ if depth < innermost => {
+                    let (_, offset, outer) = open.pop()?;
+                    let parameters = parameters.drain(outer..).collect::<Vec<_>>();
+                    let span = parameters.first().zip(parameters.last());
+                    let parameter_bytes = span.map_or(&[][..], |((first, _), (last, bytes))| {
+                        &entries[first - base..last - base + bytes.len()]
+                    });
+                    found.push(Function { offset, parameters, parameter_bytes });
                 }
-                Role::Parameter if is_child => {
-                    let (_, function) = open.last_mut()?;
-                    function.parameters.push((offset, &entries[start..end]));
-                    function.parameter_bytes = &entries[function.parameters[0].0 - base..end];
-                }
-                _ if depth < innermost => found.push(open.pop()?.1),
                 _ => {}
             }
             start = end;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use crate::escape::plain::is_plain;
+use crate::escape::plain::{has_byte, is_plain};
 
 /// Whether a terminal would act on the character, hide it, or let it reorder its neighbours.
 pub(crate) fn is_unprintable(c: char) -> bool {
@@ -51,20 +51,10 @@ impl Formatter for Printable {
     }
 }
 
-/// Whether any byte needs more than a copy. Most names are too short for the compiler's own
-/// vector loop, so this takes them in overlapping blocks.
+/// Whether any byte needs more than a copy.
 #[inline]
 fn has_special(text: &[u8]) -> bool {
-    fn in_blocks<const N: usize>(text: &[u8]) -> Option<bool> {
-        let last = text.last_chunk::<N>()?;
-        Some(any(text.as_chunks::<N>().0.as_flattened()) | any(last))
-    }
-    // Unlike `Iterator::any`, a fold is vectorised.
-    fn any(bytes: &[u8]) -> bool {
-        let is_special = |byte| !is_plain(byte) | (byte == b'"') | (byte == b'\\');
-        bytes.iter().fold(0, |found, &byte| found | u8::from(is_special(byte))) != 0
-    }
-    in_blocks::<32>(text).or_else(|| in_blocks::<8>(text)).unwrap_or_else(|| any(text))
+    has_byte(text, |byte| !is_plain(byte) | (byte == b'"') | (byte == b'\\'))
 }
 
 /// JSON in the making. Each method appends `before`, which is literal JSON, and then a value.

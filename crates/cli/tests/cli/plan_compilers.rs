@@ -178,6 +178,14 @@ fn odd_corners_of_c_agree_with_clang() {
         "int a; void f()\n__attribute__((noinline)); long b;",
         "int a; int f() const\n__attribute__((noinline))\n{ return a; } long b;",
         "enum { ALL = ~0u } a;",
+        "static constexpr unsigned N = 5; char a[(N - 8 > 0) + 1], b[-N % 8];",
+        "static constexpr unsigned long N = -1; char a[N >> 60];",
+        "static constexpr unsigned char N = 300; char a[N], b[(N - 45 < 0) + 1];",
+        "static constexpr signed char N = 200; char a[N + 60];",
+        "static constexpr bool B = 4; static constexpr auto N = 5u; char a[B], b[-N % 8];",
+        "enum E : unsigned { N = 5 }; char a[(N - 8 > 0) + 1];",
+        "template <class T, T N> struct P { char a[(N - 8 > 0) + 1]; }; P<unsigned, 5> a; P<int, 5> b;",
+        "template <unsigned long N = 5> struct P { char a[-N % 8]; }; P<> a; P<7> b;",
     ];
     let mut program = String::new();
     for (index, members) in lengths.chain(others.map(String::from)).enumerate() {

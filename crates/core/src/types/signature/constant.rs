@@ -15,8 +15,14 @@ use crate::text::integer::{self, LeadingZero};
 
 /// The expression before any of `stops`. It is passed even if it has no known value.
 pub fn up_to(i: &mut Input, stops: &str) -> Parsed<i64> {
+    let start = peek(i);
+    within_63_bits(typed_up_to(i, stops)?, &start)
+}
+
+/// The same, with its type.
+pub fn typed_up_to(i: &mut Input, stops: &str) -> Parsed<Number> {
     let start = i.input;
-    let value = match value(i) {
+    let value = match conditional(i) {
         Ok(_) if !peek(i).is_among(stops) => {
             Err(peek(i).error("cannot be worked out here. Write the value as a number"))
         }
@@ -56,11 +62,12 @@ pub fn term(i: &mut Input) -> Parsed<i64> {
     within_63_bits(operand(i)?, &start)
 }
 
-fn within_63_bits(number: Number, start: &Token) -> Parsed<i64> {
+pub fn within_63_bits(number: Number, start: &Token) -> Parsed<i64> {
     number.value().try_into().map_err(|_| start.error("starts a value of more than 63 bits"))
 }
 
-fn conditional(i: &mut Input) -> Parsed<Number> {
+/// A whole expression, with its type.
+pub fn conditional(i: &mut Input) -> Parsed<Number> {
     let first = expression(operand).infix(operator).parse_next(i)?;
     if !eat(i, "?") {
         return Ok(first);
@@ -113,7 +120,7 @@ fn operand(i: &mut Input) -> Parsed<Number> {
                 })
             }
             _ if token.kind != Kind::Word => Err(expected(i, "a whole number")),
-            _ if is_c => c::constant(i).map(Number::signed),
+            _ if is_c => c::constant(i),
             name => {
                 next(i);
                 let known = i.state.constants.get(name).cloned().unwrap_or_else(|| {

@@ -2,8 +2,11 @@
 
 use core::cmp::Ordering;
 
+use super::types::Laid;
+use crate::model::ty::{Scalar, Shape};
+
 /// Of two operands, C converts both to the later one.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Int,
     Unsigned,
@@ -11,7 +14,7 @@ pub enum Rank {
     UnsignedLong,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Number {
     value: i128,
     rank: Rank,
@@ -51,6 +54,24 @@ impl Number {
             _ => Rank::Unsigned,
         };
         Self::new(value.into(), rank)
+    }
+
+    /// As a constant of this type has it. One of unknown type, such as `auto`, keeps its own.
+    pub fn stored_as(self, of_type: &Laid) -> Self {
+        let Ok(meaning) = of_type.as_ref().map(|it| &it.meaning) else { return self };
+        let (size @ 1..=8, Shape::Scalar(scalar)) = (meaning.size(), meaning.shape()) else {
+            return self;
+        };
+        let spare = 128 - 8 * size;
+        let (value, ranks) = match scalar {
+            Scalar::Bool => return self.is_set().into(),
+            Scalar::Signed => (self.value << spare >> spare, [Rank::Int, Rank::Long]),
+            Scalar::Unsigned => {
+                (self.value & !(-1 << (8 * size)), [Rank::Unsigned, Rank::UnsignedLong])
+            }
+            _ => return self,
+        };
+        Self::new(value, if size < 4 { Rank::Int } else { ranks[usize::from(size > 4)] })
     }
 
     pub fn value(self) -> i128 {

@@ -5,6 +5,7 @@ use alloc::format;
 use super::scopes::{Entity, Named, look_up};
 use super::templates;
 use crate::types::signature::lexer::{Kind, Token};
+use crate::types::signature::number::Number;
 use crate::types::signature::parser::{Input, Parsed, ahead, eat, next, peek, skip, word};
 use crate::types::signature::{Error, builtin};
 
@@ -57,7 +58,7 @@ pub fn named_type(i: &mut Input) -> Parsed<Named> {
 }
 
 /// The value of the constant that is named next.
-pub fn constant(i: &mut Input) -> Parsed<i64> {
+pub fn constant(i: &mut Input) -> Parsed<Number> {
     match entity(i)? {
         (_, Some(Entity::Constant(value) | Entity::Variable(_, Some(value)))) => value,
         (_, Some(Entity::Type(Named { laid: Err(error), .. }))) => Err(error),

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::templates::Template;
 use crate::types::signature::lexer::Token;
+use crate::types::signature::number::Number;
 use crate::types::signature::parser::{Input, Parsed};
 use crate::types::signature::types::Laid;
 
@@ -34,9 +35,9 @@ pub enum Entity<'a> {
     Type(Named),
     /// A typedef of a tag that was not yet defined.
     Forward(&'a str),
-    Constant(Parsed<i64>),
+    Constant(Parsed<Number>),
     /// Its place among the variables, and its value if that is a constant.
-    Variable(usize, Option<Parsed<i64>>),
+    Variable(usize, Option<Parsed<Number>>),
     Namespace(ScopeId),
     Template(Rc<Template<'a>>),
 }

@@ -12,6 +12,7 @@ use crate::model::ty::Scalar;
 use crate::types::signature::constant;
 use crate::types::signature::declared::Found;
 use crate::types::signature::lexer::{Kind, Token};
+use crate::types::signature::number::Number;
 use crate::types::signature::parser::{
     Input, Parsed, ahead, eat, eat_kind, expect, expected, list, next, peek, since, skip, skip_to,
     until, word,
@@ -189,7 +190,9 @@ fn enumeration<'a>(
                 value.clone().map(|value| (low.min(value), high.max(value)))
             });
             if !is_scoped {
-                define(i, name.text, false, Entity::Constant(value.clone()));
+                let number = value.clone().map(Number::signed);
+                let number = number.map(|it| fixed.as_ref().map_or(it, |of| it.stored_as(of)));
+                define(i, name.text, false, Entity::Constant(number));
             }
             Ok(())
         })?;

@@ -9,6 +9,7 @@ use crate::model::{limits, ty};
 use crate::types::signature::constant;
 use crate::types::signature::declared::Role;
 use crate::types::signature::lexer::{Kind, Token};
+use crate::types::signature::number::Number;
 use crate::types::signature::parser::{
     Input, Parsed, Tokens, ahead, eat, expect, nested, next, peek, since, skip, until,
 };
@@ -31,6 +32,8 @@ pub struct Template<'a> {
 #[derive(Clone, Debug)]
 struct Parameter<'a> {
     name: Token<'a>,
+    /// From its type on.
+    start: Tokens<'a>,
     is_type: bool,
     is_pack: bool,
     default: Option<Tokens<'a>>,
@@ -91,6 +94,7 @@ fn parameters<'a>(i: &mut Input<'a>) -> Vec<Parameter<'a>> {
         let is_type = start[0].is_among("typename class") && words.len() <= 3;
         all.push(Parameter {
             name: *words.last().unwrap_or(&start[0]),
+            start,
             is_type,
             is_pack: words.iter().any(|it| it.text == "..."),
             default,
@@ -159,7 +163,10 @@ pub fn instance<'a>(
 fn standard(i: &mut Input, name: &Token) -> Laid {
     next(i);
     let element = super::type_name(i)?;
-    let length = if name.text == "array" { expect(i, ",").and_then(|()| number(i))? } else { 2 };
+    let length = match name.text {
+        "array" => constant::within_63_bits(expect(i, ",").and_then(|()| number(i))?, name)?,
+        _ => 2,
+    };
     let array = element.array(length, name)?;
     // Unlike an array, it is passed by value.
     let shape: ty::Shape = array.meaning.shape().clone();
@@ -170,9 +177,9 @@ fn standard(i: &mut Input, name: &Token) -> Laid {
     .meaning(shape))
 }
 
-fn number(i: &mut Input) -> Parsed<i64> {
+fn number(i: &mut Input) -> Parsed<Number> {
     let outer = core::mem::replace(&mut i.state.c.is_in_template_arguments, true);
-    let value = constant::value(i);
+    let value = constant::conditional(i);
     i.state.c.is_in_template_arguments = outer;
     value
 }
@@ -220,10 +227,14 @@ fn instantiate<'a>(i: &mut Input<'a>, name: &Token<'a>, template: &Template<'a>)
             i.input = parameter.default?;
             Some(argument(i, parameter))
         };
-        let entity = given
+        let mut entity = given
             .next()
             .or_else(|| by_default(i))
             .ok_or_else(|| name.error("lacks a template argument"))?;
+        if let Entity::Constant(Ok(value)) = &mut entity {
+            i.input = parameter.start;
+            *value = value.stored_as(&specifiers::specifiers(i).and_then(|it| it.named.laid));
+        }
         define(i, parameter.name.text, false, entity);
     }
     i.input = template.tokens;

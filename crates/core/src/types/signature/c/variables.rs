@@ -9,6 +9,7 @@ use super::specifiers::Specifiers;
 use crate::types::signature::constant;
 use crate::types::signature::declared::Role;
 use crate::types::signature::lexer::{Kind, Token};
+use crate::types::signature::number::Number;
 use crate::types::signature::parser::{Input, Parsed, Tokens, eat, skip};
 use crate::types::signature::record::DeclaredField;
 use crate::types::signature::types::{GLOBAL, Type};
@@ -115,7 +116,8 @@ impl<'a> Variable<'a> {
     }
 }
 
-pub fn declare<'a>(i: &mut Input<'a>, mut variable: Variable<'a>, value: Option<Parsed<i64>>) {
+pub fn declare<'a>(i: &mut Input<'a>, mut variable: Variable<'a>, value: Option<Parsed<Number>>) {
+    let value = value.map(|value| Ok(value?.stored_as(&variable.field.laid)));
     let name = variable.name;
     variable.path = i.state.c.scopes.qualified(name.short());
     variable.scope = i.state.c.scopes.current;
@@ -133,12 +135,12 @@ pub fn declare<'a>(i: &mut Input<'a>, mut variable: Variable<'a>, value: Option<
 }
 
 /// Passes a variable's initialiser, and gives its value as a whole number.
-pub fn initialiser(i: &mut Input) -> Option<Parsed<i64>> {
+pub fn initialiser(i: &mut Input) -> Option<Parsed<Number>> {
     if eat(i, "=") {
-        return Some(constant::up_to(i, ", ;"));
+        return Some(constant::typed_up_to(i, ", ;"));
     }
     let start = i.input;
-    let value = eat(i, "{ (").then(|| constant::value(i))?;
+    let value = eat(i, "{ (").then(|| constant::conditional(i))?;
     i.input = start;
     skip(i);
     Some(value)

@@ -203,7 +203,9 @@ fn rust_structs_agree_with_rustc() {
     let mut types =
         vec!["u8", "i16", "f32", "u64", "u128", "bool", "char", "usize", "*mut [u8; 3]"];
     types.extend(["Option<&'static u8>", "core::ffi::c_int", "[u16; N + 1]", "Small", "Pair"]);
-    let shared = "const N: usize = 2; #[repr(u8)] #[derive(Clone, Copy)] enum Small { A = 1, B }
+    types.extend(["[u8; (N + 7) & !7]", "[u8; !N >> 60]", "[u8; (N + 3) & MASK]"]);
+    let shared = "const N: usize = 2; const MASK: usize = !3;
+        #[repr(u8)] #[derive(Clone, Copy)] enum Small { A = 1, B }
         #[derive(Clone, Copy)] #[repr(C)] pub struct Pair(pub u8, Wide); type Wide = f64;\n";
     let (mut rng, mut program) = (Rng::with_seed(6), String::from(shared));
     for index in 0..200 {
@@ -223,6 +225,37 @@ fn rust_structs_agree_with_rustc() {
     }
     let flags = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Awarnings"];
     assert_compiles(Command::new("rustc").args(flags), "host.rs", &program);
+}
+
+#[test]
+fn lengths_in_ctypes_agree_with_python() {
+    let lengths = "8 + -N % 8, (N + 7) // 8, 9 + -N // 2, 9 + N // -2, 9 + N % -3, (N + 7) & ~7";
+    for length in lengths.split(", ") {
+        let text = ctypes_with("", length);
+        let planned = signature::parse(&text, Lang::Hip).unwrap();
+        let size = planned.last_struct(Side::Host).expect(&text).unwrap().size;
+        let program = format!("{text}assert sizeof(A) == {size}, sizeof(A)\n");
+        assert_compiles(&mut Command::new("python3"), "host.py", &program);
+    }
+}
+
+#[test]
+fn a_length_that_is_not_followed_is_refused() {
+    let set_again = ["N += 3", "N <<= 1", "M, N = 1, 2", "N: int = 8", "for N in range(9): pass"];
+    for statement in set_again {
+        pipe(&["plan", "@-"], ctypes_with(statement, "N")).refuses(&["set more than once"]);
+    }
+    for length in ["N & 4 == 4", "1 < N < 3", "N / 1"] {
+        pipe(&["plan", "@-"], ctypes_with("", length)).refuses(&["_fields_"]);
+    }
+    let modules = "mod a { pub const N: usize = 1; } mod b { const N: usize = 2; }
+        use a::N; #[repr(C)] struct A { a: [u8; N] }";
+    run(&["plan", modules]).refuses(&["defined twice"]);
+}
+
+fn ctypes_with(statement: &str, length: &str) -> String {
+    let class = format!("class A(Structure):\n    _fields_ = [('a', c_uint8 * ({length}))]");
+    format!("from ctypes import *\nN = 5\n{statement}\n{class}\n")
 }
 
 fn assert_compiles(compiler: &mut Command, file: &str, program: &str) {

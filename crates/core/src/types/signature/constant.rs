@@ -89,7 +89,8 @@ fn bracketed(i: &mut Input) -> Parsed<Number> {
 fn operand(i: &mut Input) -> Parsed<Number> {
     nested(i, |i| {
         let token = peek(i);
-        let is_c = i.state.target.dialect == Dialect::C;
+        let dialect = i.state.target.dialect;
+        let is_c = dialect == Dialect::C;
         match token.text {
             "(" | "-" | "+" | "!" | "~" => {
                 next(i);
@@ -97,6 +98,10 @@ fn operand(i: &mut Input) -> Parsed<Number> {
                 match token.text {
                     "-" => checked(i, inner.map(i128::checked_neg)),
                     "~" => checked(i, inner.map(|value| Some(!value))),
+                    // A length is a `usize`, and so is all that it is made from.
+                    "!" if dialect == Dialect::Rust => {
+                        Ok(Number::new(!inner.value(), Rank::UnsignedLong))
+                    }
                     "!" => Ok((!inner.is_set()).into()),
                     _ => Ok(inner),
                 }
@@ -123,11 +128,10 @@ fn operand(i: &mut Input) -> Parsed<Number> {
             _ if is_c => c::constant(i),
             name => {
                 next(i);
-                let known = i.state.constants.get(name).cloned().unwrap_or_else(|| {
+                i.state.constants.get(name).cloned().unwrap_or_else(|| {
                     Err(token
                         .error("has no known value. Write a number, or paste its definition too"))
-                });
-                known.map(Number::signed)
+                })
             }
         }
     })
@@ -136,7 +140,21 @@ fn operand(i: &mut Input) -> Parsed<Number> {
 fn operator<'a>(i: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Number, Error>> {
     use Number as N;
     let (first, second) = (peek(i).text, ahead(i, 1).text);
+    let dialect = i.state.target.dialect;
+    let is_python = dialect == Dialect::Python;
     let operator = match (first, second) {
+        ("/", "/") if is_python => {
+            next(i);
+            Infix::Left(10, |i, a, b| checked(i, N::combine(a, b, floor_div)))
+        }
+        ("%", _) if is_python => Infix::Left(10, |i, a, b| {
+            checked(i, N::combine(a, b, |a, b| Some(a - b * floor_div(a, b)?)))
+        }),
+        ("/", _) if is_python => return Err(Error::from_input(i)),
+        // Only C ranks comparisons as this table does.
+        ("<" | ">", _) | ("=" | "!", "=") if dialect != Dialect::C && !is_shift(first, second) => {
+            return Err(Error::from_input(i));
+        }
         (">", _) if i.state.c.is_in_template_arguments => return Err(Error::from_input(i)),
         ("*", _) => Infix::Left(10, |i, a, b| checked(i, N::combine(a, b, i128::checked_mul))),
         ("/", _) => Infix::Left(10, |i, a, b| checked(i, N::combine(a, b, i128::checked_div))),
@@ -164,6 +182,14 @@ fn operator<'a>(i: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Number, Error>> {
     // An operand starts with none of these, so it is the operator's second sign.
     eat(i, "< > = & |");
     Ok(operator)
+}
+
+fn is_shift(first: &str, second: &str) -> bool {
+    matches!((first, second), ("<", "<") | (">", ">"))
+}
+
+fn floor_div(a: i128, b: i128) -> Option<i128> {
+    (a * b.signum()).checked_div_euclid(b.abs())
 }
 
 fn power(exponent: Number) -> Option<i128> {

@@ -14,7 +14,7 @@ pub enum Rank {
     UnsignedLong,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number {
     value: i128,
     rank: Rank,

@@ -12,6 +12,7 @@ use winnow::token::any;
 
 use super::declared::Declared;
 use super::lexer::{self, Dialect, Kind, Token};
+use super::number::Number;
 use super::types::{Laid, Target};
 use super::{Error, Headers, Options, Side, c, ir, preprocess, python, rust};
 use crate::model::limits::{self, Limit};
@@ -28,7 +29,7 @@ pub struct Scope<'a> {
     pub target: Target,
     /// Those of Rust, Python and IR.
     pub types: HashMap<&'a str, Laid>,
-    pub constants: HashMap<&'a str, Parsed<i64>>,
+    pub constants: HashMap<&'a str, Parsed<Number>>,
     /// Where Rust and IR define each name, since a use may come first.
     pub definitions: HashMap<&'a str, Tokens<'a>>,
     pub c: c::State<'a>,

@@ -9,12 +9,13 @@ use super::declared::{Content, Found, Launch, Role, Route};
 use super::lexer::{Kind, Token};
 use super::parser::{
     Input, Parsed, Tokens, eat, eat_kind, expect, inside, list, nested, next, peek, since, skip,
-    spell, word,
+    spell, until, word,
 };
 use super::record::{DeclaredField, Record};
 use super::types::{GLOBAL, Laid, Type};
 use super::{Error, constant};
 
+const UNCLEAR: &str = "is worked out when the program runs, or is set more than once";
 const NOT_LITERAL: &str = "is worked out when the program runs. Write it as a literal list";
 
 /// A subclass of `Structure` or `Union`.
@@ -56,6 +57,18 @@ pub fn file<'a>(i: &mut Input<'a>) {
     }
 }
 
+/// For names that are set in a way that is not followed, as by `+=`.
+fn forget(i: &mut Input, names: Tokens) {
+    for name in names {
+        i.state
+            .constants
+            .get_mut(name.text)
+            .into_iter()
+            .for_each(|it| *it = Err(name.error(UNCLEAR)));
+        i.state.types.get_mut(name.text).into_iter().for_each(|it| *it = Err(name.error(UNCLEAR)));
+    }
+}
+
 impl<'a> Reader<'a> {
     fn statement(&mut self, i: &mut Input<'a>, line: Tokens<'a>) {
         let texts: Vec<_> = line.iter().take(4).map(|token| token.text).collect();
@@ -83,10 +96,8 @@ impl<'a> Reader<'a> {
                 let laid =
                     self.any_type(i).and_then(|laid| laid).ok().filter(|_| peek(i).starts_line);
                 i.input = start;
-                let value = constant::value(i).ok().filter(|_| peek(i).starts_line);
-                let unclear = || {
-                    line[0].error("is worked out when the program runs, or is set more than once")
-                };
+                let value = constant::conditional(i).ok().filter(|_| peek(i).starts_line);
+                let unclear = || line[0].error(UNCLEAR);
                 let is_other = |old: &Laid| {
                     old.as_ref().ok().map(|it| &it.meaning) != laid.as_ref().map(|it| &it.meaning)
                 };
@@ -96,6 +107,12 @@ impl<'a> Reader<'a> {
                 });
                 i.state.types.insert(name, laid.ok_or_else(unclear));
                 i.state.constants.insert(name, value.ok_or_else(unclear));
+            }
+            ["for", ..] => forget(i, until(&line[1..], "in")),
+            [_, "," | ":" | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | ">", ..]
+                if until(line, "=").len() < line.len() =>
+            {
+                forget(i, until(line, "= : + - * / % & | ^ < >"))
             }
             _ => {}
         }

@@ -28,6 +28,8 @@ struct Prelude {
     conditional_repr: Option<Error>,
 }
 
+const DEFINED_TWICE: &str = "is defined twice. Keep the one that applies";
+
 /// Finds every item first, in bodies too, since a use may come before the definition.
 pub fn file<'a>(i: &mut Input<'a>) {
     let tokens = i.input;
@@ -45,17 +47,17 @@ pub fn file<'a>(i: &mut Input<'a>) {
             }
             "struct" | "union" | "enum" | "type" if name.kind == Kind::Word => {
                 if i.state.definitions.insert(name.text, start).is_some() {
-                    i.state.types.insert(
-                        name.text,
-                        Err(name.error("is defined twice. Keep the one that applies")),
-                    );
+                    i.state.types.insert(name.text, Err(name.error(DEFINED_TWICE)));
                 }
                 structs.extend(keyword.is_among("struct union").then_some(name));
             }
             "const" if ahead(i, 2).text == ":" => {
                 skip_to(i, "= ;");
                 next(i);
-                let value = constant::up_to(i, ";");
+                let mut value = constant::typed_up_to(i, ";");
+                if i.state.constants.get(name.text).is_some_and(|old| *old != value) {
+                    value = Err(name.error(DEFINED_TWICE));
+                }
                 i.state.constants.insert(name.text, value);
             }
             _ => {}

@@ -38,6 +38,7 @@ mod pasted;
 mod places;
 mod plan;
 mod plan_compilers;
+mod plan_corners;
 mod progress;
 mod saved;
 mod selection;

@@ -166,39 +166,6 @@ fn host_structs_agree_with_clang_for_x86_64() {
 }
 
 #[test]
-fn odd_corners_of_c_agree_with_clang() {
-    let lengths = "~0u >> 28, -1u / 0x10000000, (0u - 1 > 0) + 1, (-1 < 0u) + 1, (-1L < 0u) + 1, \
-        ~0ull >> 60, (13 + 7) & ~7ull, (sizeof(int) - 8 > 0) + 1, -0x80000000 >> 29, 9 + (-8 >> 1), \
-        (1 ? -1 : 0u) >> 30, (0xffffffff + 2) * 3, (4294967295 + 2) >> 31";
-    let lengths = lengths.split(", ").map(|length| format!("char a[{length}];"));
-    let others = [
-        "#if __GNUC__ >= 4\nlong a;\n#else\nchar a;\n#endif",
-        "#if ~0u > 0xffffffff && -1 > 0u\nlong a;\n#else\nchar a;\n#endif",
-        "int a; // as in C:\\\nlong b;\nchar c;",
-        "int a; void f()\n__attribute__((noinline)); long b;",
-        "int a; int f() const\n__attribute__((noinline))\n{ return a; } long b;",
-        "enum { ALL = ~0u } a;",
-        "static constexpr unsigned N = 5; char a[(N - 8 > 0) + 1], b[-N % 8];",
-        "static constexpr unsigned long N = -1; char a[N >> 60];",
-        "static constexpr unsigned char N = 300; char a[N], b[(N - 45 < 0) + 1];",
-        "static constexpr signed char N = 200; char a[N + 60];",
-        "static constexpr bool B = 4; static constexpr auto N = 5u; char a[B], b[-N % 8];",
-        "enum E : unsigned { N = 5 }; char a[(N - 8 > 0) + 1];",
-        "template <class T, T N> struct P { char a[(N - 8 > 0) + 1]; }; P<unsigned, 5> a; P<int, 5> b;",
-        "template <unsigned long N = 5> struct P { char a[-N % 8]; }; P<> a; P<7> b;",
-    ];
-    let mut program = String::new();
-    for (index, members) in lengths.chain(others.map(String::from)).enumerate() {
-        let text = format!("struct S{index} {{\n{members}\n}};\n");
-        let source = signature::parse(&text, Lang::Hip).unwrap();
-        let size = source.last_struct(Side::Host).expect(&text).unwrap().size;
-        program += &format!("{text}static_assert(sizeof(S{index}) == {size});\n");
-    }
-    let flags = ["-target", "x86_64-linux-gnu", "-w", "-fsyntax-only"];
-    assert_compiles(tool("clang").args(flags), "host.cpp", &program);
-}
-
-#[test]
 fn rust_structs_agree_with_rustc() {
     let mut types =
         vec!["u8", "i16", "f32", "u64", "u128", "bool", "char", "usize", "*mut [u8; 3]"];
@@ -227,38 +194,7 @@ fn rust_structs_agree_with_rustc() {
     assert_compiles(Command::new("rustc").args(flags), "host.rs", &program);
 }
 
-#[test]
-fn lengths_in_ctypes_agree_with_python() {
-    let lengths = "8 + -N % 8, (N + 7) // 8, 9 + -N // 2, 9 + N // -2, 9 + N % -3, (N + 7) & ~7";
-    for length in lengths.split(", ") {
-        let text = ctypes_with("", length);
-        let planned = signature::parse(&text, Lang::Hip).unwrap();
-        let size = planned.last_struct(Side::Host).expect(&text).unwrap().size;
-        let program = format!("{text}assert sizeof(A) == {size}, sizeof(A)\n");
-        assert_compiles(&mut Command::new("python3"), "host.py", &program);
-    }
-}
-
-#[test]
-fn a_length_that_is_not_followed_is_refused() {
-    let set_again = ["N += 3", "N <<= 1", "M, N = 1, 2", "N: int = 8", "for N in range(9): pass"];
-    for statement in set_again {
-        pipe(&["plan", "@-"], ctypes_with(statement, "N")).refuses(&["set more than once"]);
-    }
-    for length in ["N & 4 == 4", "1 < N < 3", "N / 1"] {
-        pipe(&["plan", "@-"], ctypes_with("", length)).refuses(&["_fields_"]);
-    }
-    let modules = "mod a { pub const N: usize = 1; } mod b { const N: usize = 2; }
-        use a::N; #[repr(C)] struct A { a: [u8; N] }";
-    run(&["plan", modules]).refuses(&["defined twice"]);
-}
-
-fn ctypes_with(statement: &str, length: &str) -> String {
-    let class = format!("class A(Structure):\n    _fields_ = [('a', c_uint8 * ({length}))]");
-    format!("from ctypes import *\nN = 5\n{statement}\n{class}\n")
-}
-
-fn assert_compiles(compiler: &mut Command, file: &str, program: &str) {
+pub fn assert_compiles(compiler: &mut Command, file: &str, program: &str) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(file), program).unwrap();
     let output = compiler.arg(file).current_dir(&folder).output().unwrap();

@@ -29,6 +29,8 @@ pub struct Scope<'a> {
     pub target: Target,
     /// Those of Rust, Python and IR.
     pub types: HashMap<&'a str, Laid>,
+    /// The Rust types that were pointed to, and whether each has no size.
+    pub pointees: HashMap<&'a str, bool>,
     pub constants: HashMap<&'a str, Parsed<Number>>,
     /// Where Rust and IR define each name, since a use may come first.
     pub definitions: HashMap<&'a str, Tokens<'a>>,
@@ -44,6 +46,7 @@ impl Scope<'_> {
         Self {
             target,
             types: HashMap::new(),
+            pointees: HashMap::new(),
             constants: HashMap::new(),
             definitions: HashMap::new(),
             c: c::State::default(),

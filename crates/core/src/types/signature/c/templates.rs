@@ -167,6 +167,9 @@ fn standard(i: &mut Input, name: &Token) -> Laid {
         "array" => constant::within_63_bits(expect(i, ",").and_then(|()| number(i))?, name)?,
         _ => 2,
     };
+    if length == 0 {
+        return Err(name.error("has no elements, so its size depends on the standard library"));
+    }
     let array = element.array(length, name)?;
     // Unlike an array, it is passed by value.
     let shape: ty::Shape = array.meaning.shape().clone();

@@ -22,8 +22,9 @@ use macros::Macro;
 
 /// What an x86-64 Linux build for AMD GPUs defines, and then what it surely does not. Clang says
 /// that it is GCC 4, and headers test for that before they use attributes.
-const DEFINED: &str =
-    "__GNUC__=4 __linux__ __unix__ __x86_64__ __LP64__ __HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__";
+const DEFINED: &str = "__GNUC__=4 __linux__ __unix__ __x86_64__ __LP64__ __HIP_PLATFORM_AMD__ \
+    __HIP_PLATFORM_HCC__ __SIZEOF_POINTER__=8 __SIZEOF_LONG__=8 __BYTE_ORDER__=1234 \
+    __ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321";
 const UNDEFINED: &str = "__cplusplus _MSC_VER _WIN32 _WIN64 WIN32 __MINGW32__ __CYGWIN__ __APPLE__ __i386__ __CUDA_ARCH__ __NVCC__ __HIP_PLATFORM_NVIDIA__ __HIP_PLATFORM_NVCC__";
 
 /// The types of these headers are built in.
@@ -39,7 +40,10 @@ struct Preprocessor<'a, 'p> {
     passed_over: HashMap<&'a str, u16>,
     branches: Vec<Branch>,
     pack: u8,
-    pushed_packs: Vec<u8>,
+    /// Each with its label.
+    pushed_packs: Vec<(Option<&'a str>, u8)>,
+    /// What `#pragma push_macro` found in `macros`.
+    pushed_macros: HashMap<&'a str, Vec<Option<Option<Rc<Macro<'a>>>>>>,
     /// The assumption that `pack` rests on.
     pack_assumes: u16,
     /// The files that are being read, the innermost last.
@@ -69,6 +73,7 @@ pub fn run<'a>(
         branches: Vec::new(),
         pack: 0,
         pushed_packs: Vec::new(),
+        pushed_macros: HashMap::new(),
         pack_assumes: 0,
         open: Vec::new(),
         once: HashSet::new(),
@@ -151,6 +156,9 @@ impl<'a> Preprocessor<'a, '_> {
             }
             ("undef", [name]) => drop(self.macros.insert(name.text, None)),
             ("pragma", [Token { text: "once", .. }]) => self.once.extend(self.open.last().cloned()),
+            ("pragma", [verb, _, name, _]) if verb.is_among("push_macro pop_macro") => {
+                self.push_or_pop_macro(verb, name.text.trim_matches('"'))
+            }
             ("include", [first, ..]) => {
                 let written =
                     if first.kind == Kind::Word { self.expanded(rest, 0)? } else { rest.into() };
@@ -159,6 +167,16 @@ impl<'a> Preprocessor<'a, '_> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn push_or_pop_macro(&mut self, verb: &Token, name: &'a str) {
+        let pushed = self.pushed_macros.entry(name).or_default();
+        if verb.text == "push_macro" {
+            pushed.push(self.macros.get(name).cloned());
+        } else if let Some(earlier) = pushed.pop() {
+            self.macros.remove(name);
+            self.macros.extend(earlier.map(|it| (name, it)));
+        }
     }
 
     fn include(&mut self, written: &[Token], at: &Token) -> Parsed<()> {
@@ -224,11 +242,19 @@ impl<'a> Preprocessor<'a, '_> {
         let arguments = self.expanded(arguments, 0)?;
         // After `push` or `pop` may come a label, and then the packing.
         let has_label = arguments.len() > 5 || ends_packing;
+        let label = arguments.get(3).filter(|it| it.kind == Kind::Word).map(|it| it.text);
         for token in arguments.iter().filter(|token| token.kind != Kind::Sign) {
             self.pack_assumes = self.pack_assumes.max(token.assumes);
             match (token.text, constant::literal(token.text, true)) {
-                ("push", _) => self.pushed_packs.push(self.pack),
-                ("pop", _) => self.pack = self.pushed_packs.pop().unwrap_or(self.pack),
+                ("push", _) => self.pushed_packs.push((label, self.pack)),
+                ("pop", _) => {
+                    self.spend(label.map_or(0, |_| self.pushed_packs.len()), token)?;
+                    let fits = |(own, _): &(_, _)| label.is_none() || *own == label;
+                    if let Some(place) = self.pushed_packs.iter().rposition(fits) {
+                        self.pack = self.pushed_packs[place].1;
+                        self.pushed_packs.truncate(place);
+                    }
+                }
                 (_, Some(pack @ (0 | 1 | 2 | 4 | 8 | 16))) => self.pack = pack as u8,
                 (_, None) if has_label && !token.is_in_capitals() => {}
                 _ => return Err(token.error("is no packing. Write push, pop, 1, 2, 4, 8 or 16")),

@@ -1,6 +1,7 @@
 //! Rust: `fn` signatures, and the types with a fixed layout that they use.
 
 mod launches;
+mod pointers;
 
 use alloc::{format, vec::Vec};
 
@@ -11,8 +12,9 @@ use super::parser::{
     peek, since, skip, skip_to, spell, until, word,
 };
 use super::record::{DeclaredField, Record};
-use super::types::{GLOBAL, Laid, Type};
+use super::types::{Laid, Type};
 use super::{Error, builtin, constant};
+use pointers::pointer;
 
 const GENERIC: &str = "is generic, and its layout depends on its arguments. \
     Write it out with real types";
@@ -34,6 +36,7 @@ const DEFINED_TWICE: &str = "is defined twice. Keep the one that applies";
 pub fn file<'a>(i: &mut Input<'a>) {
     let tokens = i.input;
     let (mut functions, mut structs) = (Vec::<(bool, Tokens)>::new(), Vec::new());
+    let mut renamed = Vec::<&[Token; 3]>::new();
     // How many tokens are left at the end of the outermost `impl` or body that is open.
     let mut inner_end = usize::MAX;
     while peek(i).kind != Kind::End {
@@ -50,6 +53,11 @@ pub fn file<'a>(i: &mut Input<'a>) {
                     i.state.types.insert(name.text, Err(name.error(DEFINED_TWICE)));
                 }
                 structs.extend(keyword.is_among("struct union").then_some(name));
+            }
+            "use" if name.text != "<" => {
+                let path = until(i.input, ";");
+                renamed.extend(path.array_windows().filter(|[_, it, _]| it.text == "as"));
+                i.input = &i.input[path.len() - 1..];
             }
             "const" if ahead(i, 2).text == ":" => {
                 skip_to(i, "= ;");
@@ -73,6 +81,13 @@ pub fn file<'a>(i: &mut Input<'a>) {
         } else {
             next(i);
         }
+    }
+    for [old, _, new] in renamed {
+        let laid = match i.state.definitions.contains_key(new.text) {
+            true => Err(new.error(DEFINED_TWICE)),
+            false => builtin::rust(old.text, i.state.target).ok_or_else(|| unknown(new)),
+        };
+        i.state.types.insert(new.text, laid);
     }
     let mut parts = hashbrown::HashSet::new();
     let mut note_parts = |fields: &mut dyn Iterator<Item = &str>| {
@@ -194,7 +209,11 @@ fn definition(i: &mut Input) -> Laid {
         ));
     }
     if keyword.text == "enum" {
-        return variants(i).map(|()| integer.unwrap_or(Type::scalar(4).called("int")));
+        variants(i, integer.is_some())?;
+        if record.align > 0 {
+            return Err(name.error("is an enum with `align`. Put it in a struct that has that"));
+        }
+        return Ok(integer.unwrap_or(Type::scalar(4).called("int")));
     }
     record.is_union = keyword.text == "union";
     if peek(i).is_among("{ (") {
@@ -211,13 +230,17 @@ fn definition(i: &mut Input) -> Laid {
     record.lay_out(i.state.target, &name)
 }
 
-fn variants(i: &mut Input) -> Parsed<()> {
+fn variants(i: &mut Input, has_size: bool) -> Parsed<()> {
     expect(i, "{")?;
     list(i, "}", &mut |i| {
         prelude(i)?;
         let variant = word(i)?;
         if peek(i).is_among("( {") {
             return Err(variant.error("holds data. Write the enum as a tag and a union"));
+        }
+        let value = eat(i, "=").then(|| constant::up_to(i, ", }").ok()).flatten();
+        if !has_size && value.is_some_and(|it| !(i32::MIN.into()..=u32::MAX.into()).contains(&it)) {
+            return Err(variant.error("does not fit an int. Give the enum a size, as #[repr(u64)]"));
         }
         skip_to(i, ", }");
         Ok(())
@@ -243,30 +266,6 @@ fn any_type(i: &mut Input) -> Parsed<Laid> {
             return Ok(Err(token.error(advice)));
         }
         path(i)
-    })
-}
-
-/// What it points to is not laid out, so it may be unknown or the struct itself.
-fn pointer(i: &mut Input) -> Parsed<Laid> {
-    if eat(i, "'") {
-        next(i);
-    }
-    eat(i, "const mut");
-    let start = i.input;
-    pass_type(i);
-    let pointee = since(i, start);
-    let first = pointee.first().ok_or_else(|| expected(i, "a type"))?;
-    let is_slice = first.text == "[" && !pointee.iter().any(|token| token.text == ";");
-    Ok(if is_slice || first.is_among("str dyn") {
-        Err(first.error(
-            "makes a wide pointer, which has no fixed layout. \
-            Pass a pointer and a length",
-        ))
-    } else {
-        let name = pointee[pointee.len() - 1].text;
-        let known =
-            crate::model::Type::of_word(name).unwrap_or_else(|| crate::model::Type::opaque(0));
-        Ok(Type::pointer(GLOBAL).to((name != "c_void").then_some(known)))
     })
 }
 

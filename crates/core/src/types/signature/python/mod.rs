@@ -1,6 +1,10 @@
 //! `ctypes` structures with literal `_fields_`. The code is read, and never run.
 
+mod names;
+
 use alloc::{string::String, vec::Vec};
+
+use core::ops::Range;
 
 use hashbrown::HashMap;
 
@@ -8,14 +12,13 @@ use super::c::LAUNCHES;
 use super::declared::{Content, Found, Launch, Role, Route};
 use super::lexer::{Kind, Token};
 use super::parser::{
-    Input, Parsed, Tokens, eat, eat_kind, expect, inside, list, nested, next, peek, since, skip,
-    spell, until, word,
+    Input, Parsed, Tokens, ahead, eat, eat_kind, expect, inside, list, nested, next, peek, since,
+    skip, spell, until, word,
 };
 use super::record::{DeclaredField, Record};
 use super::types::{GLOBAL, Laid, Type};
 use super::{Error, constant};
 
-const UNCLEAR: &str = "is worked out when the program runs, or is set more than once";
 const NOT_LITERAL: &str = "is worked out when the program runs. Write it as a literal list";
 
 /// A subclass of `Structure` or `Union`.
@@ -25,6 +28,8 @@ struct Class<'a> {
     place: usize,
     record: Record,
     has_fields: bool,
+    /// Of its first line, and of its body.
+    indents: [u16; 2],
 }
 
 #[derive(Default)]
@@ -50,23 +55,34 @@ pub fn file<'a>(i: &mut Input<'a>) {
         let after = i.input;
         let line = since(i, start);
         while reader.open.pop_if(|(_, indent)| *indent >= line[0].indent).is_some() {}
-        i.input = start;
-        reader.statement(i, line);
+        for Range { start: from, end } in statements(line) {
+            i.input = &start[from..];
+            reader.statement(i, &line[from..end]);
+            names::notice(i, &line[from..end]);
+        }
         reader.notice(i, line);
         i.input = after;
     }
 }
 
-/// For names that are set in a way that is not followed, as by `+=`.
-fn forget(i: &mut Input, names: Tokens) {
-    for name in names {
-        i.state
-            .constants
-            .get_mut(name.text)
-            .into_iter()
-            .for_each(|it| *it = Err(name.error(UNCLEAR)));
-        i.state.types.get_mut(name.text).into_iter().for_each(|it| *it = Err(name.error(UNCLEAR)));
+/// A line may have several: after a `;`, after the `:` of an `if`, and in `a = b = 1`.
+fn statements(line: Tokens) -> Vec<Range<usize>> {
+    let has_block = line[0].is_among("if elif else for while try except finally with");
+    let (mut found, mut start) = (Vec::new(), 0);
+    while start < line.len() {
+        let stops = if start == 0 && has_block { ": ;" } else { ";" };
+        let end = start + until(&line[start..], stops).len();
+        found.extend((start < end).then_some(start..end));
+        while let [_, first, _, second, next, ..] = &line[start..end]
+            && [first.text, second.text] == ["="; 2]
+            && next.text != "="
+        {
+            start += 2;
+            found.push(start..end);
+        }
+        start = end + 1;
     }
+    found
 }
 
 impl<'a> Reader<'a> {
@@ -81,38 +97,23 @@ impl<'a> Reader<'a> {
                 i.state.declared.has_statements = true;
             }
             ["_fields_" | "_pack_" | "_align_", ..] if let Some(class) = own_class => {
-                self.attribute(i, class)
+                self.attribute(i, class, &line[0])
             }
             [class, ".", "_fields_" | "_pack_" | "_align_", _] => {
                 i.input = &i.input[2..];
-                self.attribute(i, class)
+                self.attribute(i, class, &line[0])
             }
             [name, "=", class, "(" | "."] if self.classes.contains_key(class) => {
                 _ = self.instances.insert(name, class)
             }
-            [name, "=", _, ..] => {
+            [_, "=", _, ..] => {
                 let start = &i.input[2..];
                 i.input = start;
                 let laid =
                     self.any_type(i).and_then(|laid| laid).ok().filter(|_| peek(i).starts_line);
                 i.input = start;
                 let value = constant::conditional(i).ok().filter(|_| peek(i).starts_line);
-                let unclear = || line[0].error(UNCLEAR);
-                let is_other = |old: &Laid| {
-                    old.as_ref().ok().map(|it| &it.meaning) != laid.as_ref().map(|it| &it.meaning)
-                };
-                let laid = laid.clone().filter(|_| !i.state.types.get(name).is_some_and(is_other));
-                let value = value.filter(|value| {
-                    i.state.constants.get(name).is_none_or(|old| old.as_ref() == Ok(value))
-                });
-                i.state.types.insert(name, laid.ok_or_else(unclear));
-                i.state.constants.insert(name, value.ok_or_else(unclear));
-            }
-            ["for", ..] => forget(i, until(&line[1..], "in")),
-            [_, "," | ":" | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | ">", ..]
-                if until(line, "=").len() < line.len() =>
-            {
-                forget(i, until(line, "= : + - * / % & | ^ < >"))
+                names::bind(i, &line[0], laid, value);
             }
             _ => {}
         }
@@ -150,10 +151,9 @@ impl<'a> Reader<'a> {
             .declared
             .found
             .push(Found { role, ..Found::record(name.short().into(), &name, laid) });
-        self.classes.insert(
-            name.text,
-            Class { name, place: i.state.declared.found.len() - 1, record, has_fields: false },
-        );
+        let place = i.state.declared.found.len() - 1;
+        let indents = [line[0].indent, ahead(i, line.len()).indent];
+        self.classes.insert(name.text, Class { name, place, record, has_fields: false, indents });
     }
 
     /// The layout of a class that another one holds.
@@ -165,7 +165,8 @@ impl<'a> Reader<'a> {
         Some(laid.clone().map(|it| Type { data_size: it.size, ..it }))
     }
 
-    fn attribute(&mut self, i: &mut Input<'a>, class: &'a str) {
+    /// `first` starts the statement.
+    fn attribute(&mut self, i: &mut Input<'a>, class: &'a str, first: &Token) {
         let key = next(i);
         let is_whole =
             |i: &Input| if peek(i).starts_line { Ok(()) } else { Err(key.error(NOT_LITERAL)) };
@@ -185,6 +186,9 @@ impl<'a> Reader<'a> {
             (Some(fields), _) => fields.map(|fields| class.record.entries = fields),
             // Once the class and its fields exist, ctypes has laid it out.
             (_, Some(_)) if class.has_fields && !is_in_body => return,
+            _ if !first.starts_line || first.indent != class.indents[usize::from(is_in_body)] => {
+                Err(key.error("may not be set when the program runs. Set it in the class's body"))
+            }
             (_, number) => number.transpose().and_then(|number| {
                 let number = number
                     .and_then(|it| u32::try_from(it).ok())

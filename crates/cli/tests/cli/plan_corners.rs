@@ -24,7 +24,8 @@ fn assert_refused(text: &str, cause: &str) {
 fn odd_corners_of_c_agree_with_clang() {
     let lengths = "~0u >> 28, -1u / 0x10000000, (0u - 1 > 0) + 1, (-1 < 0u) + 1, (-1L < 0u) + 1, \
         ~0ull >> 60, (13 + 7) & ~7ull, (sizeof(int) - 8 > 0) + 1, -0x80000000 >> 29, 9 + (-8 >> 1), \
-        (1 ? -1 : 0u) >> 30, (0xffffffff + 2) * 3, (4294967295 + 2) >> 31";
+        (1 ? -1 : 0u) >> 30, (0xffffffff + 2) * 3, (4294967295 + 2) >> 31, \
+        1 << 31 >> 30 & 7, sizeof(char &)";
     let lengths = lengths.split(", ").map(|length| format!("char a[{length}];"));
     let others = [
         "#if __GNUC__ >= 4\nlong a;\n#else\nchar a;\n#endif",
@@ -33,6 +34,16 @@ fn odd_corners_of_c_agree_with_clang() {
         "int a; void f()\n__attribute__((noinline)); long b;",
         "int a; int f() const\n__attribute__((noinline))\n{ return a; } long b;",
         "enum { ALL = ~0u } a;",
+        "typedef char T; template <class X> struct B { typedef long T; };\n\
+         template <class X> struct D : B<X> { T v; }; D<int> a[3]; struct : D<int> { T v; } b;",
+        "enum { NONE = -1, TOP = 1 << 31 } a;",
+        "enum { NONE = -1, TOP = 1u << 31 } a;",
+        "#define W 0\n#if W == 0 || 64 % W\nlong a;\n#endif",
+        "#if (0 or 1) and not 0\nlong a;\n#endif",
+        "struct B { int a; char b; template <class T> B(T); }; struct : B { char c; } d;",
+        "struct B { int a; char b; B &operator=(B &&); }; struct : B { char c; } d;",
+        "struct B { int a; char b; B &operator=(const B &); }; struct : B { char c; } d;",
+        "struct B { int &a; char b; }; struct : B { char c; } d;",
         "#pragma pack(push, outer, 1)\n#pragma pack(push, 4)\n#pragma pack(pop, outer)\n\
          struct { char c; long l; } a;",
         "#define X 1\n#pragma push_macro(\"X\")\n#undef X\n#define X 4\n\
@@ -60,6 +71,9 @@ fn odd_corners_of_c_agree_with_clang() {
 #[test]
 fn what_c_leaves_open_is_refused() {
     assert_refused("struct A { std::array<int, 0> a; int b; };", "standard library");
+    assert_refused("struct A {\n#if 'a' == 97\nlong a;\n#endif\nchar b; };", "this condition");
+    let halves = "constexpr double D = 5; constexpr int N = D / 2 * 2; struct A { char a[N]; };";
+    assert_refused(halves, "no known value");
 }
 
 #[test]

@@ -156,12 +156,23 @@ fn operator<'a>(i: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Number, Error>> {
             return Err(Error::from_input(i));
         }
         (">", _) if i.state.c.is_in_template_arguments => return Err(Error::from_input(i)),
+        // A compiler takes a division by 0 in an `#if` only where its value does not count.
+        ("/", _) if i.state.c.is_in_condition => Infix::Left(10, |i, a, b| {
+            checked(i, N::combine(a, b, |a, b| a.checked_div(b).or(Some(0))))
+        }),
+        ("%", _) if i.state.c.is_in_condition => Infix::Left(10, |i, a, b| {
+            checked(i, N::combine(a, b, |a, b| a.checked_rem(b).or(Some(0))))
+        }),
         ("*", _) => Infix::Left(10, |i, a, b| checked(i, N::combine(a, b, i128::checked_mul))),
         ("/", _) => Infix::Left(10, |i, a, b| checked(i, N::combine(a, b, i128::checked_div))),
         ("%", _) => Infix::Left(10, |i, a, b| checked(i, N::combine(a, b, i128::checked_rem))),
         ("+", _) => Infix::Left(9, |i, a, b| checked(i, N::combine(a, b, i128::checked_add))),
         ("-", _) => Infix::Left(9, |i, a, b| checked(i, N::combine(a, b, i128::checked_sub))),
-        ("<", "<") => Infix::Left(8, |i, a, b| checked(i, N::map(a, |a| power(b)?.checked_mul(a)))),
+        ("<", "<") => Infix::Left(8, |i: &mut Input, a, b| {
+            let shifted = checked(i, N::map(a, |a| power(b)?.checked_mul(a)))?;
+            let has_int = i.state.target.dialect == Dialect::C && !i.state.c.is_in_condition;
+            Ok(if has_int { shifted.wrapped() } else { shifted })
+        }),
         (">", ">") => {
             Infix::Left(8, |i, a, b| checked(i, N::map(a, |a| Some(a.div_euclid(power(b)?)))))
         }

@@ -88,6 +88,14 @@ impl Number {
         (self.rank == Rank::UnsignedLong || i64::try_from(result.value).is_ok()).then_some(result)
     }
 
+    /// In C, a shift may move a bit into an `int`'s sign.
+    pub fn wrapped(self) -> Self {
+        match (self.rank, u32::try_from(self.value)) {
+            (Rank::Int, Ok(bits)) => Self { value: bits.cast_signed().into(), ..self },
+            _ => self,
+        }
+    }
+
     pub fn combine(
         self,
         other: Self,

@@ -48,6 +48,8 @@ struct Scope {
     path: Rc<str>,
     /// Base classes, and namespaces in use.
     uses: Vec<ScopeId>,
+    /// The bases among those that depend on a template's parameters. Its own body does not see them.
+    dependent: Vec<ScopeId>,
 }
 
 /// Scope 0 is the file's.
@@ -66,7 +68,12 @@ impl<'a> Scopes<'a> {
         let path = name
             .filter(|_| outer.len() < LONGEST_PATH)
             .map_or(outer, |name| self.qualified(name).into());
-        self.all.push(Scope { parent: self.current, path, uses: Vec::new() });
+        self.all.push(Scope {
+            parent: self.current,
+            path,
+            uses: Vec::new(),
+            dependent: Vec::new(),
+        });
         self.current = self.all.len() - 1;
         self.current
     }
@@ -89,6 +96,17 @@ impl<'a> Scopes<'a> {
         }
     }
 
+    pub fn use_base(&mut self, base: ScopeId, is_dependent: bool) {
+        self.use_scope(base);
+        let dependent = &mut self.all[self.current].dependent;
+        dependent.extend((is_dependent && dependent.len() < MOST_USES).then_some(base));
+    }
+
+    /// Whether the scope around the current one declares it, as a template's does its parameters.
+    pub fn is_in_parent(&self, name: &'a str) -> bool {
+        self.names.contains_key(&(self.all[self.current].parent, name, false))
+    }
+
     /// Only what the current scope itself declares.
     pub fn own(&self, name: &'a str, is_tag: bool) -> Option<&Entity<'a>> {
         Some(&self.names.get(&(self.current, name, is_tag))?.0)
@@ -96,7 +114,7 @@ impl<'a> Scopes<'a> {
 
     fn member(
         &self,
-        scope: ScopeId,
+        (scope, is_qualified): (ScopeId, bool),
         name: &'a str,
         is_tag: bool,
     ) -> Option<&(Entity<'a>, Vec<u16>)> {
@@ -108,6 +126,7 @@ impl<'a> Scopes<'a> {
         };
         own(scope).or_else(|| {
             let mut waiting = self.all[scope].uses.clone();
+            waiting.retain(|it| is_qualified || !self.all[scope].dependent.contains(it));
             (0..MOST_USES).find_map(|place| {
                 let scope = *waiting.get(place)?;
                 own(scope).or_else(|| {
@@ -128,7 +147,8 @@ impl<'a> Scopes<'a> {
         let outwards =
             |&scope: &ScopeId| (scope > 0 && within.is_none()).then(|| self.all[scope].parent);
         let mut scopes = core::iter::successors(Some(within.unwrap_or(self.current)), outwards);
-        let found = scopes.find_map(|scope| self.member(scope, name, is_tag))?;
+        let found =
+            scopes.find_map(|scope| self.member((scope, within.is_some()), name, is_tag))?;
         match found.0 {
             Entity::Forward(tag) if !is_tag => self.find(within, tag, true),
             _ => Some(found),

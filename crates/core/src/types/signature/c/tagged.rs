@@ -14,8 +14,8 @@ use crate::types::signature::declared::Found;
 use crate::types::signature::lexer::{Kind, Token};
 use crate::types::signature::number::Number;
 use crate::types::signature::parser::{
-    Input, Parsed, ahead, eat, eat_kind, expect, expected, list, next, peek, since, skip, skip_to,
-    until, word,
+    Input, Parsed, ahead, eat, eat_kind, expect, expected, inside, list, next, peek, since, skip,
+    skip_to, until, word,
 };
 use crate::types::signature::record::Record;
 use crate::types::signature::types::{Laid, Type};
@@ -49,7 +49,7 @@ pub fn specifier<'a>(i: &mut Input<'a>, into: &mut Specifiers<'a>) -> Parsed<()>
         return Ok(());
     }
     if is_enum {
-        into.named = enumeration(i, &at, is_scoped, attributes)?.into();
+        into.named = enumeration(i, is_scoped, attributes)?.into();
     } else {
         let name = tag.map_or(String::new(), |tag| i.state.c.scopes.qualified(tag.short()));
         let outer = i.state.c.scopes.current;
@@ -80,8 +80,11 @@ fn record(i: &mut Input, keyword: &Token, at: &Token, mut attributes: Attributes
             refusal = refusal
                 .or(Some(next(i)).filter(|it| it.text == "virtual").map(|it| it.error(VIRTUAL)));
         }
+        let start = i.input;
         let base = named_type(i)?;
-        base.record.into_iter().for_each(|(_, scope)| i.state.c.scopes.use_scope(scope));
+        let is_dependent = i.state.c.is_in_instance
+            && since(i, start).iter().any(|it| i.state.c.scopes.is_in_parent(it.text));
+        base.record.into_iter().for_each(|(_, it)| i.state.c.scopes.use_base(it, is_dependent));
         super::mark_as_part(i, &base);
         record.bases.push(base.laid);
     }
@@ -112,10 +115,16 @@ fn record(i: &mut Input, keyword: &Token, at: &Token, mut attributes: Attributes
 fn inner_declaration(i: &mut Input, at: &Token, record: &mut Record) -> Parsed<()> {
     let (start, scope, assumed) = (i.input, i.state.c.scopes.current, i.state.assumed.len());
     let head = until(start, "( ; {");
+    if eat(i, "template") {
+        skip(i);
+    }
     let is_special = Attributes::default().read(i).is_ok()
         && (peek(i).is_among("~ operator") || (peek(i).text, ahead(i, 1).text) == (at.text, "("));
-    let is_assignment =
-        matches!(head, [.., keyword, sign] if (keyword.text, sign.text) == ("operator", "="));
+    // Of the assignments, only that of a copy changes the layout.
+    let parameter = inside(&start[head.len()..]);
+    let is_assignment = matches!(head, [.., keyword, sign] if (keyword.text, sign.text) == ("operator", "="))
+        && parameter.iter().any(|it| it.text == at.text)
+        && parameter.iter().filter(|it| it.text == "&").count() < 2;
     let is_conversion = peek(i).text == "operator";
     i.input = start;
     let is_virtual = head.iter().find(|token| token.text == "virtual");
@@ -148,7 +157,8 @@ fn inner_declaration(i: &mut Input, at: &Token, record: &mut Record) -> Parsed<(
 
 /// What follows a member's declarator.
 pub fn member(i: &mut Input, record: &mut Record, declarator: Declarator) -> Parsed<()> {
-    let Declarator { mut entry, mut attributes, .. } = declarator;
+    let Declarator { mut entry, mut attributes, is_reference, .. } = declarator;
+    record.is_class |= is_reference;
     let colon = peek(i);
     if eat(i, ":") {
         let bits = u64::try_from(constant::value(i)?).ok();
@@ -172,12 +182,7 @@ pub fn member(i: &mut Input, record: &mut Record, declarator: Declarator) -> Par
     Ok(())
 }
 
-fn enumeration<'a>(
-    i: &mut Input<'a>,
-    at: &Token,
-    is_scoped: bool,
-    mut attributes: Attributes,
-) -> Parsed<Laid> {
+fn enumeration<'a>(i: &mut Input<'a>, is_scoped: bool, mut attributes: Attributes) -> Parsed<Laid> {
     let fixed = if eat(i, ":") { Some(underlying(i)?) } else { None };
     let (mut value, mut range) = (Ok(-1), Ok((0, 0)));
     if eat(i, "{") {
@@ -199,7 +204,7 @@ fn enumeration<'a>(
     }
     attributes.read_attributes(i)?;
     let fixed = fixed.or(is_scoped.then(|| Ok(Type::scalar(4).read_as(Scalar::Signed))));
-    let laid = fixed.unwrap_or_else(|| fitting(range?, attributes.is_packed, at));
+    let laid = fixed.unwrap_or_else(|| Ok(fitting(range?, attributes.is_packed)));
     Ok(laid.map(|it| Type { align: it.align.max(attributes.align), ..it }))
 }
 
@@ -207,19 +212,12 @@ fn underlying(i: &mut Input) -> Parsed<Laid> {
     specifiers(i).map(|specifiers| specifiers.named.laid)
 }
 
-fn fitting((low, high): (i64, i64), is_packed: bool, at: &Token) -> Laid {
-    // `1 << 31` is negative in C and positive here.
-    if low < 0 && high >> 31 == 1 {
-        return Err(at.error("may have 4 bytes or 8. Give it a type, as in `enum E : int`"));
-    }
+fn fitting((low, high): (i64, i64), is_packed: bool) -> Type {
     let fits = |size: &u32| match 1i64 << (8 * size) {
         span if low < 0 => -span / 2 <= low && high < span / 2,
         span => high < span,
     };
     let sizes: &[u32] = if is_packed { &[1, 2, 4] } else { &[4] };
-    Ok(Type::scalar(sizes.iter().copied().find(fits).unwrap_or(8)).read_as(if low < 0 {
-        Scalar::Signed
-    } else {
-        Scalar::Unsigned
-    }))
+    let scalar = if low < 0 { Scalar::Signed } else { Scalar::Unsigned };
+    Type::scalar(sizes.iter().copied().find(fits).unwrap_or(8)).read_as(scalar)
 }

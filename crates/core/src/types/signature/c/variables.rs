@@ -6,6 +6,7 @@ use alloc::{string::String, vec::Vec};
 use super::declarator::Declarator;
 use super::scopes::{Entity, Named, ScopeId, define};
 use super::specifiers::Specifiers;
+use crate::model::ty::{Scalar, Shape};
 use crate::types::signature::constant;
 use crate::types::signature::declared::Role;
 use crate::types::signature::lexer::{Kind, Token};
@@ -117,6 +118,8 @@ impl<'a> Variable<'a> {
 }
 
 pub fn declare<'a>(i: &mut Input<'a>, mut variable: Variable<'a>, value: Option<Parsed<Number>>) {
+    let is_float = |it: &Type| matches!(it.meaning.shape(), Shape::Scalar(Scalar::Float));
+    let value = value.filter(|_| !variable.field.laid.as_ref().is_ok_and(is_float));
     let value = value.map(|value| Ok(value?.stored_as(&variable.field.laid)));
     let name = variable.name;
     variable.path = i.state.c.scopes.qualified(name.short());

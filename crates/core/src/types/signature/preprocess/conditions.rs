@@ -50,6 +50,17 @@ fn defines(line: &[Token], name: &str) -> bool {
     matches!(line, [_, define, same, ..] if (define.text, same.text) == ("define", name))
 }
 
+/// C++ has words for the logical operators.
+fn in_signs<'a>(term: &Token<'a>) -> Vec<Token<'a>> {
+    let sign = |text| Token { kind: Kind::Sign, text, ..*term };
+    match term.text {
+        "and" => [sign("&"); 2].into(),
+        "or" => [sign("|"); 2].into(),
+        "not" => [sign("!")].into(),
+        _ => [*term].into(),
+    }
+}
+
 impl<'a> Preprocessor<'a, '_> {
     pub(super) fn is_active(&self) -> bool {
         self.branches.last().is_none_or(|branch| branch.state == State::Taken)
@@ -132,7 +143,7 @@ impl<'a> Preprocessor<'a, '_> {
                 [] => break,
             };
         }
-        let mut terms = self.expanded(&terms, 0)?;
+        let mut terms: Vec<_> = self.expanded(&terms, 0)?.iter().flat_map(in_signs).collect();
         for term in &mut terms {
             *assumes = term.assumes.max(*assumes);
             if term.kind == Kind::Word {
@@ -145,6 +156,9 @@ impl<'a> Preprocessor<'a, '_> {
         }
         terms.push(Token::new(Kind::End, "", directive.place));
         let value = constant::of_condition(&terms);
+        if value.is_none() && unknown.is_empty() {
+            unknown.push("an #if that cannot be worked out".into());
+        }
         let all = &mut self.declared.assumptions;
         if !unknown.is_empty() && all.len() < u16::MAX.into() {
             // After `__has_include` come the words of a path.

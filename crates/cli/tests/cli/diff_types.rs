@@ -164,6 +164,24 @@ fn a_typedef_that_changes_beneath_its_name_breaks_every_user() {
 }
 
 #[test]
+fn arrays_of_another_shape_are_compared_whatever_their_length() {
+    let build = |member: &str| {
+        let source =
+            format!("struct S {{ {member}; }}; __global__ void k(S *to) {{ *to = {{}}; }}");
+        device_code(testbed::rocm(), &source, &["-fstandalone-debug"])
+    };
+    for (old, new, code) in [
+        ("float m[2][3]", "float m[3][2]", 1),
+        ("float m[2][3]", "float m[6]", 0),
+        ("float m[10000]", "double m[5000]", 1),
+        ("float m[10000]", "int m[100][100]", 1),
+        ("float m[10000]", "float m[100][100]", 0),
+    ] {
+        assert_eq!(changes(&[build(old).path(), build(new).path()]).0, code, "{old} to {new}");
+    }
+}
+
+#[test]
 fn another_compiler_or_level_breaks_nothing() {
     let builds = testbed::clangs().map(|prefix| {
         [["-O2", "-g"], ["-O3", "-g"], ["-O3", "-g0"]]

@@ -66,6 +66,25 @@ fn a_struct_argument_is_compared_with_a_struct_that_is_given_alone() {
     );
 }
 
+#[test]
+fn bit_fields_are_compared_bit_by_bit() {
+    let source = "struct P { int *to; unsigned mode : 3, level : 5; };
+        __global__ void k(P p) { p.to[p.mode] = p.level; }";
+    let code = device_code(testbed::rocm(), source, &[]);
+    for (fields, expected) in [
+        ("mode : 3, level : 5", ""),
+        ("flags", ""),
+        ("mode : 4, level : 4", "host-mismatch"),
+        ("level : 5, mode : 3", "host-mismatch"),
+    ] {
+        for sent in ["", "void k(P p);", "struct A { P p; };"] {
+            let (found, text) =
+                judged(&code, &format!("struct P {{ int *to; unsigned {fields}; }}; {sent}"));
+            assert_eq!(found, expected, "{fields} {sent}: {text}");
+        }
+    }
+}
+
 /// A kernel of `size` bytes with arguments `name:offset+size`, whose code loads each `offset+size`.
 fn assembled(size: u32, args: &str, loads: &str) -> File {
     let numbers =

@@ -6,7 +6,7 @@ use super::members::{self, MemberPair};
 use crate::model::ty::{Scalar, Shape};
 use crate::model::{Type, limits};
 
-/// Two unlike types with more scalars than this are not compared.
+/// Two unlike types are not compared if they have more scalars than this before they repeat.
 const MOST_CELLS: usize = 4096;
 
 /// How one value's type relates to another's.
@@ -60,7 +60,9 @@ impl Meaning {
                     ..inside
                 }
             }
-            _ => Self::differing(has_other_size || cells_differ(old, new)),
+            _ => {
+                Self::differing(has_other_size || is_transposed(old, new) || cells_differ(old, new))
+            }
         }
     }
 
@@ -70,25 +72,47 @@ impl Meaning {
     }
 }
 
+/// `float[2][3]` and `float[3][2]` hold the same scalars, but `[1][0]` has moved.
+fn is_transposed(old: &Type, new: &Type) -> bool {
+    let counts = |matrix: &Type| match matrix.shape() {
+        Shape::Array(row, rows) if let Shape::Array(_, columns) = row.shape() => {
+            Some([*rows, *columns])
+        }
+        _ => None,
+    };
+    let transposed =
+        |([rows, columns], new): ([u32; 2], _)| rows.min(columns) > 1 && new == [columns, rows];
+    counts(old).zip(counts(new)).is_some_and(transposed)
+}
+
+/// The bytes after which it repeats itself.
+fn period(of_type: &Type) -> u32 {
+    match of_type.shape() {
+        Shape::Array(element, _) => period(element),
+        _ => of_type.size(),
+    }
+}
+
 /// A scalar's representation, or `None` for an address.
 type Cell = Option<Scalar>;
 
 /// For types of unlike shapes, such as `float2` and a struct of two floats. Bytes that are a union
 /// on one side agree if any of its members does.
 fn cells_differ(old: &Type, new: &Type) -> bool {
+    let end = period(old).max(1).saturating_mul(period(new).max(1));
     let cells = |of_type| {
         let (mut cells, mut steps) = (BTreeMap::new(), MOST_CELLS);
-        gather(of_type, 0, &mut cells, &mut steps).map(|()| cells)
+        gather(of_type, (0, end), &mut cells, &mut steps).map(|()| cells)
     };
     let (Some(old), Some(new)) = (cells(old), cells(new)) else { return false };
     let agree = |old: &Vec<_>, new: &Vec<_>| old.iter().any(|cell| new.contains(cell));
     !old.keys().eq(new.keys()) || old.values().zip(new.values()).any(|(old, new)| !agree(old, new))
 }
 
-/// Each offset with the sizes and cells that start there. `None` if a part is opaque.
+/// Each offset with the sizes and cells that start there, in the elements before `end`. `None` if a part is opaque.
 fn gather(
     of_type: &Type,
-    offset: u32,
+    (offset, end): (u32, u32),
     cells: &mut BTreeMap<u32, Vec<(u32, Cell)>>,
     steps: &mut usize,
 ) -> Option<()> {
@@ -98,14 +122,15 @@ fn gather(
         Shape::Scalar(scalar) => Some(scalar.representation()),
         Shape::Pointer(_) => None,
         Shape::Array(element, count) => {
-            return (0..*count).try_for_each(|index| {
-                gather(element, offset + index * element.size(), cells, steps)
-            });
+            return (0..*count)
+                .map(|index| offset + index * element.size())
+                .take_while(|&start| start < end)
+                .try_for_each(|start| gather(element, (start, end), cells, steps));
         }
         Shape::Struct(fields) | Shape::Union(fields) => {
-            return fields
-                .iter()
-                .try_for_each(|field| gather(&field.of_type, offset + field.offset, cells, steps));
+            return fields.iter().try_for_each(|field| {
+                gather(&field.of_type, (offset + field.offset, end), cells, steps)
+            });
         }
     };
     cells.entry(offset).or_default().push((of_type.size(), cell));

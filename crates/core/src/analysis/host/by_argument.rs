@@ -5,7 +5,7 @@ use core::slice;
 
 use super::difference::{Difference, earliest};
 use super::item::{self, Item};
-use super::{meaning, names};
+use super::{bit_fields, meaning, names};
 use crate::model::Layout;
 
 pub fn first_difference(host: &Layout, layout: &Layout) -> Option<Difference> {
@@ -29,6 +29,7 @@ pub fn first_difference(host: &Layout, layout: &Layout) -> Option<Difference> {
         }
     }));
     differences.extend(meaning::differences(&host, &kernel));
+    differences.extend(bit_fields::differences(&host, &kernel));
     let first = earliest(differences)?;
     let (passed, taken) = (host.len(), kernel.len());
     let noun = if passed == 1 { "argument" } else { "arguments" };

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use super::difference::{Difference, earliest};
 use super::item::{self, Item, on};
 use super::meaning::{self, Class};
-use super::names;
+use super::{bit_fields, names};
 use crate::analysis::check::{Code, Finding, Reads, span};
 use crate::model::Layout;
 use crate::model::abi::ValueKind;
@@ -65,6 +65,7 @@ pub fn compare(
     differences
         .extend(sides.pieces.iter().filter_map(|piece| sides.stray(piece, !unread.is_empty())));
     differences.extend(meaning::differences(&members, &sides.fields));
+    differences.extend(bit_fields::differences(&members, &sides.fields));
     differences.extend(arguments().filter_map(|field| sides.uncovered(field)));
 
     let (harmful, harmless) = differences.into_iter().partition(|it| reads.may_load(&it.field));

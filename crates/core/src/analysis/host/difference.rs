@@ -59,6 +59,17 @@ impl Difference {
         Self::new(Some(host), theirs, account, format!("{WRONG_BYTES} {remedy}"))
     }
 
+    /// Two bit-fields of one name, and where each lies.
+    pub fn of_bits([host, kernel]: [&Item; 2], [own, theirs]: [String; 2]) -> Self {
+        let account = format!(
+            "The host puts {} in {own}, but the kernel reads {} in {theirs}.",
+            host.name, kernel.name
+        );
+        let remedy =
+            "The kernel will read the wrong bits. Give both sides the same widths and order.";
+        Self::new(Some(host), &kernel.bytes, account, remedy)
+    }
+
     /// The two share bytes, and read them in different ways.
     pub fn of_meaning(host: &Item, kernel: &Item) -> Self {
         let is_pointer =

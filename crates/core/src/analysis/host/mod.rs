@@ -1,5 +1,6 @@
 //! Compares host code with a kernel: a list of arguments one by one, and a struct by its bytes.
 
+mod bit_fields;
 mod by_argument;
 mod by_bytes;
 mod choice;

@@ -168,6 +168,16 @@ impl Type {
         Self::new(size, shape).unwrap_or_else(|| Self::opaque(size))
     }
 
+    /// Bit-fields of a struct that share the `size` bytes from `start`, as a struct of their own.
+    pub(crate) fn of_bit_fields<'a>(
+        start: u32,
+        size: u32,
+        fields: impl IntoIterator<Item = &'a Field>,
+    ) -> Arc<Self> {
+        let moved = |field: &Field| Field { offset: field.offset - start, ..field.clone() };
+        Self::or_opaque(size, Shape::Struct(fields.into_iter().map(moved).collect()))
+    }
+
     /// Bytes of which nothing more is known.
     pub fn opaque(size: u32) -> Arc<Self> {
         Self::new(size, Shape::Opaque).expect("it has no parts")

@@ -138,7 +138,7 @@ pub(crate) fn declaration(name: String, record: &Type) -> Declaration {
             Some(names.join("…")),
             "bit-field".into(),
             first.offset,
-            &Type::opaque(size),
+            &Type::of_bit_fields(first.offset, size, run),
             &mut room,
         )
     };

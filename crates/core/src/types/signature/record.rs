@@ -111,6 +111,9 @@ impl Record {
                 None => fields.push(field),
             }
         }
+        if !self.is_union {
+            describe_runs(&mut fields, &meant);
+        }
         let least = u64::from(target.is_cpp() && fields.is_empty());
         let size = end.div_ceil(8).max(least).next_multiple_of(align.into());
         at.within(limits::SEGMENT_SIZE, size)?;
@@ -180,6 +183,18 @@ impl Record {
     }
 }
 
+const RUN: &str = "bit-field";
+
+/// Gives each member that [`add_bits`] made the bit-fields that it stands for.
+fn describe_runs(fields: &mut [Field], meant: &[ty::Field]) {
+    let mut bit_fields = meant.iter().filter(|it| it.bits.is_some()).peekable();
+    for Field { offset, of_type, .. } in fields.iter_mut().filter(|it| it.type_name == RUN) {
+        let run =
+            core::iter::from_fn(|| bit_fields.next_if(|it| it.offset < *offset + of_type.size));
+        of_type.meaning = crate::model::Type::of_bit_fields(*offset, of_type.size, run);
+    }
+}
+
 /// Bit-fields that share a byte become one member, named by its first and last.
 fn add_bits(fields: &mut Vec<Field>, mut field: Field, end_bit: u64, is_union: bool) {
     let shares_a_byte = |last: &mut Field| last.offset + last.of_type.size > field.offset;
@@ -188,7 +203,7 @@ fn add_bits(fields: &mut Vec<Field>, mut field: Field, end_bit: u64, is_union: b
         field.name = Some(format!("{}…{}", first.unwrap_or(""), field.name.unwrap_or_default()));
         field.offset = last.offset;
     }
-    field.type_name = "bit-field".into();
+    field.type_name = RUN.into();
     field.of_type.size = end_bit.div_ceil(8) as u32 - field.offset;
     field.of_type = field.of_type.meaning(ty::Shape::Opaque);
     fields.push(field);

@@ -117,6 +117,30 @@ check(&[("a.cpp", &format!("void go(float *dst, float value, int count) {{ {unkn
 }
 
 #[test]
+fn this_names_the_member_and_not_the_parameter() {
+    let method = "void go(long value) { void *p[] = {&dst, &this->value, &count}; launch(p); }";
+    let source = format!("struct L {{ float *dst; float value; unsigned count; {method} }};");
+    assert_takes("a.cpp", &source, "L::go::p");
+}
+
+#[test]
+fn an_array_that_is_settled_at_run_time_gets_no_verdict() {
+    const ARRAY: &str = "void *p[] = {&dst, &value, &count};";
+    for body in [
+        "void *p[] = {&dst, wide ? (void *)&value : (void *)&other, &count}; launch(p);".into(),
+        format!("{ARRAY} std::swap(p[1], p[2]); launch(p);"),
+        format!("{ARRAY} launch(p + 1);"),
+        format!("{{ decltype(f()) value = 1; {ARRAY} launch(p); }}"),
+    ] {
+        let source = format!("void go(float *dst, float value, unsigned count) {{ {body} }}");
+        check(&[("a.cpp", &source)], "").refuses(&["a.cpp"]);
+    }
+    let rust = "fn go(dst: *mut f32, value: f32, bits: u64) { let count = bits << 3 as u32;
+        let p = [&dst as *const _ as *mut c_void, &value as _, &count as _]; launch(p); }";
+    check(&[("a.rs", rust)], "").refuses(&["type is not written"]);
+}
+
+#[test]
 fn a_right_wrapper_does_not_hide_the_struct_that_it_sends() {
     assert_takes(
         "a.cpp",

@@ -54,6 +54,7 @@ pub fn read<'a>(i: &mut Input<'a>, name: Option<&Token<'a>>, parameters: &[Varia
         let assumed = core::mem::take(&mut i.state.assumed);
         let function =
             core::mem::replace(&mut i.state.c.function, name.map_or("", |name| name.text));
+        let around = core::mem::replace(&mut i.state.c.around_body, scope);
         i.state.c.scopes.open(name.map(Token::short));
         parameters.iter().for_each(|parameter| variables::declare(i, parameter.clone(), None));
         i.state.declared.has_statements |= start[0].extent > 1;
@@ -62,7 +63,7 @@ pub fn read<'a>(i: &mut Input<'a>, name: Option<&Token<'a>>, parameters: &[Varia
             statements(i, end);
             Ok(())
         });
-        i.state.c.function = function;
+        (i.state.c.function, i.state.c.around_body) = (function, around);
         i.state.assumed = assumed;
         i.state.c.scopes.current = scope;
     }
@@ -158,6 +159,10 @@ fn declarations(i: &mut Input) -> bool {
             recovery::lose_names(i, until(start, ";"), &error)
         }
         Err(_) => {}
+    }
+    if first.is_among("decltype typeof __typeof__") {
+        let rest = start.get(inside(&start[1..]).len() + 3..).unwrap_or_default();
+        shadow(i, until(rest, "= ; , {"));
     }
     i.input = resume;
     false

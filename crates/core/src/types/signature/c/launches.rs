@@ -180,6 +180,9 @@ fn set_element<'a>(i: &mut Input<'a>, array: usize, place: Option<i64>, expressi
     let assumed = found.map(|(_, variable)| variable.assumed.clone()).unwrap_or_default();
     let mut field = match found {
         _ if place.is_none() => unknown("starts an argument whose place is worked out at run time"),
+        _ if expression.iter().take(MOST).any(|token| token.text == "?") => {
+            unknown("starts an argument that is chosen at run time")
+        }
         Some((true, variable)) => variable.field.clone(),
         Some((false, variable))
             if variable.is_pointer
@@ -256,6 +259,14 @@ fn call<'a>(i: &mut Input<'a>, name: &Token<'a>, list: Tokens<'a>) {
         && let [to, from, ..] = arguments[..]
     {
         return copy(i, name, to, from);
+    }
+    for &argument in &arguments {
+        let is_moved = name.is_among("swap reverse rotate")
+            || name.mentions(LAUNCHES) && until(argument, "+").len() < argument.len();
+        let list = is_moved.then(|| operand(i, argument)).flatten().map(|it| it.variable);
+        if let Some(list) = list.filter(|&it| !i.state.c.variables[it].elements.is_empty()) {
+            set_element(i, list, None, argument);
+        }
     }
     let literal = arguments.iter().find_map(|item| match item {
         [text] if text.kind == Kind::Quoted => Some(text.text),

@@ -38,6 +38,8 @@ pub struct State<'a> {
     variables: Vec<Variable<'a>>,
     sites: Vec<launches::Site<'a>>,
     kernel_names: HashSet<&'a str>,
+    /// The scope around the body that is being read, which has a method's members and no parameter.
+    around_body: scopes::ScopeId,
     /// The function whose body is being read, and its latest array of `void *`.
     function: &'a str,
     last_array: Option<usize>,
@@ -264,8 +266,9 @@ fn function_end<'a>(
     }
     match peek(i).text {
         "{" => {
+            let owner = class.unwrap_or(i.state.c.scopes.current);
             i.state.c.scopes.open(None);
-            class.into_iter().for_each(|class| i.state.c.scopes.use_scope(class));
+            i.state.c.scopes.use_scope(owner);
             body::read(i, Some(name), parameters);
             i.state.c.scopes.close();
         }

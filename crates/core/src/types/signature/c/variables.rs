@@ -150,7 +150,11 @@ pub fn initialiser(i: &mut Input) -> Option<Parsed<Number>> {
 }
 
 pub fn find<'a>(i: &Input<'a>, name: &Token<'a>) -> Option<usize> {
-    match i.state.c.scopes.find(None, name.text, false).filter(|_| name.kind == Kind::Word)? {
+    find_in(i, None, name)
+}
+
+fn find_in<'a>(i: &Input<'a>, scope: Option<ScopeId>, name: &Token<'a>) -> Option<usize> {
+    match i.state.c.scopes.find(scope, name.text, false).filter(|_| name.kind == Kind::Word)? {
         (Entity::Variable(place, _), _) => Some(*place),
         _ => None,
     }
@@ -159,12 +163,12 @@ pub fn find<'a>(i: &Input<'a>, name: &Token<'a>) -> Option<usize> {
 /// The first variable in `expression`, past any casts. A member becomes a variable of its own.
 pub fn operand<'a>(i: &mut Input<'a>, expression: Tokens<'a>) -> Option<Operand> {
     let tokens = &expression[..expression.len().min(LONGEST_OPERAND)];
-    let is_member = |at: usize| {
-        at > 0 && tokens[at - 1].is_among(". -> ::") && !(at > 1 && tokens[at - 2].text == "this")
+    let variable_at = |at: usize| match &tokens[..at] {
+        [.., Token { text: "this", .. }, _] => find_in(i, Some(i.state.c.around_body), &tokens[at]),
+        [.., access] if access.is_among(". -> ::") => None,
+        _ => find(i, &tokens[at]),
     };
-    let (at, mut variable) = (0..tokens.len())
-        .filter(|&at| !is_member(at))
-        .find_map(|at| Some((at, find(i, &tokens[at])?)))?;
+    let (at, mut variable) = (0..tokens.len()).find_map(|at| Some((at, variable_at(at)?)))?;
     let before = tokens[..at].iter().rfind(|token| !token.is_among("( this ->"));
     let is_address = before.is_some_and(|token| token.is_among("& addressof"));
     let mut rest = &tokens[at + 1..];

@@ -193,6 +193,11 @@ impl<'a> Function<'a> {
             {
                 return DeclaredField::new(Some(name), suffix.into(), Ok(laid));
             }
+            // The two sides of a shift may differ in type.
+            let is_shift = |[a, b]: &[Token; 2]| a.text == b.text && a.is_among("< >");
+            if value.array_windows().any(is_shift) && value[0].text != "(" {
+                return unknown(&name);
+            }
             written = match value.iter().rposition(|it| it.text == "as") {
                 Some(cast) if value[cast..].iter().all(|it| !it.is_among("( )")) => {
                     &written[cast + 2..]

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::difference::Difference;
 use super::item::Item;
 use super::names::loose_key;
-use crate::model::ty::Bits;
+use crate::model::ty::{Bits, Type};
 
 /// Where a name comes several times, as in an array of structs, they pair in order.
 pub fn differences(host: &[Item], kernel: &[Item]) -> Vec<Difference> {
@@ -31,7 +31,8 @@ fn by_name<'a>(items: &[Item<'a>]) -> HashMap<String, Vec<Item<'a>>> {
     let mut found = HashMap::<_, Vec<_>>::new();
     for item in items {
         // The host's own bit-fields come in runs, which have no name in its source.
-        let leaves = if item.type_name == "bit-field" { item.leaves("") } else { item.flattened() };
+        let leaves =
+            if item.type_name == Type::BIT_FIELDS { item.leaves("") } else { item.flattened() };
         for leaf in leaves.into_iter().filter(|it| it.bits.is_some() && !it.is_filler()) {
             let own_name = leaf.name.rsplit('.').next().unwrap_or_default();
             found.entry(loose_key(own_name)).or_default().push(leaf);

@@ -168,6 +168,9 @@ impl Type {
         Self::new(size, shape).unwrap_or_else(|| Self::opaque(size))
     }
 
+    /// The type name of a member that stands for bit-fields which share bytes.
+    pub(crate) const BIT_FIELDS: &str = "bit-field";
+
     /// Bit-fields of a struct that share the `size` bytes from `start`, as a struct of their own.
     pub(crate) fn of_bit_fields<'a>(
         start: u32,

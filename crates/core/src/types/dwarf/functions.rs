@@ -25,6 +25,14 @@ pub enum Form {
     Abstract,
 }
 
+/// A function whose children are being read.
+struct Open {
+    offset: usize,
+    depth_of_children: isize,
+    /// How many of the parameters so far are those of the functions around it.
+    outer_parameters: usize,
+}
+
 pub struct Finder {
     /// By the abbreviation's code. Code 0 ends a list of children.
     kinds: Vec<Option<(Kind, Stride)>>,
@@ -83,12 +91,10 @@ impl Finder {
         base: usize,
         found: &mut Vec<Function<'a>>,
     ) -> Option<()> {
-        // The functions around this entry: the depth of each one's children, its offset, and how
-        // many of `parameters` are those of the outer ones.
-        let (mut open, mut parameters) = (Vec::<(isize, usize, usize)>::new(), Vec::new());
+        let (mut open, mut parameters) = (Vec::<Open>::new(), Vec::new());
         let (mut start, mut depth) = (0, 0);
         loop {
-            let innermost = open.last().map_or(isize::MIN, |(depth, ..)| *depth);
+            let innermost = open.last().map_or(isize::MIN, |it| it.depth_of_children);
             (start, depth) = self.hurry(entries, start, depth, innermost);
             let mut rest = entries.get(start..)?;
             if rest.is_empty() {
@@ -99,11 +105,15 @@ impl Finder {
             let (offset, is_child) = (base + start, depth == innermost);
             depth += isize::from(kind.descent);
             match kind.role {
-                Role::Function => open.push((depth, offset, parameters.len())),
+                Role::Function => open.push(Open {
+                    offset,
+                    depth_of_children: depth,
+                    outer_parameters: parameters.len(),
+                }),
                 Role::Parameter if is_child => parameters.push((offset, &entries[start..end])),
                 _ if depth < innermost => {
-                    let (_, offset, outer) = open.pop()?;
-                    let parameters = parameters.drain(outer..).collect::<Vec<_>>();
+                    let Open { offset, outer_parameters, .. } = open.pop()?;
+                    let parameters = parameters.drain(outer_parameters..).collect::<Vec<_>>();
                     let span = parameters.first().zip(parameters.last());
                     let parameter_bytes = span.map_or(&[][..], |((first, _), (last, bytes))| {
                         &entries[first - base..last - base + bytes.len()]

@@ -136,7 +136,7 @@ pub(crate) fn declaration(name: String, record: &Type) -> Declaration {
             .collect();
         Param::new(
             Some(names.join("…")),
-            "bit-field".into(),
+            Type::BIT_FIELDS.into(),
             first.offset,
             &Type::of_bit_fields(first.offset, size, run),
             &mut room,

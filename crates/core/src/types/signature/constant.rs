@@ -195,7 +195,8 @@ fn operator<'a>(i: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Number, Error>> {
     Ok(operator)
 }
 
-fn is_shift(first: &str, second: &str) -> bool {
+/// The lexer gives each sign of a shift as a token of its own.
+pub fn is_shift(first: &str, second: &str) -> bool {
     matches!((first, second), ("<", "<") | (">", ">"))
 }
 

@@ -183,15 +183,14 @@ impl Record {
     }
 }
 
-const RUN: &str = "bit-field";
-
 /// Gives each member that [`add_bits`] made the bit-fields that it stands for.
 fn describe_runs(fields: &mut [Field], meant: &[ty::Field]) {
     let mut bit_fields = meant.iter().filter(|it| it.bits.is_some()).peekable();
-    for Field { offset, of_type, .. } in fields.iter_mut().filter(|it| it.type_name == RUN) {
+    let runs = fields.iter_mut().filter(|it| it.type_name == ty::Type::BIT_FIELDS);
+    for Field { offset, of_type, .. } in runs {
         let run =
             core::iter::from_fn(|| bit_fields.next_if(|it| it.offset < *offset + of_type.size));
-        of_type.meaning = crate::model::Type::of_bit_fields(*offset, of_type.size, run);
+        of_type.meaning = ty::Type::of_bit_fields(*offset, of_type.size, run);
     }
 }
 
@@ -203,7 +202,7 @@ fn add_bits(fields: &mut Vec<Field>, mut field: Field, end_bit: u64, is_union: b
         field.name = Some(format!("{}…{}", first.unwrap_or(""), field.name.unwrap_or_default()));
         field.offset = last.offset;
     }
-    field.type_name = RUN.into();
+    field.type_name = ty::Type::BIT_FIELDS.into();
     field.of_type.size = end_bit.div_ceil(8) as u32 - field.offset;
     field.of_type = field.of_type.meaning(ty::Shape::Opaque);
     fields.push(field);

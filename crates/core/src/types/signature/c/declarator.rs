@@ -35,6 +35,13 @@ pub struct Declarator<'a> {
     pub is_array: bool,
 }
 
+impl Declarator<'_> {
+    /// What a reference refers to, and so stands for. `None` for anything else.
+    pub fn referent(&self, specifiers: &Specifiers) -> Option<Laid> {
+        (self.is_reference && !self.is_pointer).then(|| specifiers.named.laid.clone())
+    }
+}
+
 #[derive(Default)]
 pub struct Parameters<'a> {
     pub fields: Vec<DeclaredField>,

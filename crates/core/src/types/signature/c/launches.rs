@@ -260,9 +260,9 @@ fn call<'a>(i: &mut Input<'a>, name: &Token<'a>, list: Tokens<'a>) {
     {
         return copy(i, name, to, from);
     }
+    let (reorders, launches) = (name.is_among("swap reverse rotate"), name.mentions(LAUNCHES));
     for &argument in &arguments {
-        let is_moved = name.is_among("swap reverse rotate")
-            || name.mentions(LAUNCHES) && until(argument, "+").len() < argument.len();
+        let is_moved = reorders || launches && until(argument, "+").len() < argument.len();
         let list = is_moved.then(|| operand(i, argument)).flatten().map(|it| it.variable);
         if let Some(list) = list.filter(|&it| !i.state.c.variables[it].elements.is_empty()) {
             set_element(i, list, None, argument);
@@ -274,7 +274,7 @@ fn call<'a>(i: &mut Input<'a>, name: &Token<'a>, list: Tokens<'a>) {
     });
     let literal = literal.map(|text| String::from(text.trim_matches('"').trim_end_matches(".kd")));
     let is_lookup = name.mentions("GetFunction symbol_by_name");
-    let is_launch = name.mentions(LAUNCHES) || name.mentions(KERNARG);
+    let is_launch = launches || name.mentions(KERNARG);
     let measures: Vec<_> = arguments.iter().flat_map(|item| measures(i, item)).take(MOST).collect();
     if !is_lookup
         && !is_launch

@@ -175,11 +175,10 @@ fn type_id(i: &mut Input) -> Parsed<Named> {
     Ok(Named { laid: read.entry.laid, record: specifiers.named.record.filter(|_| read.is_plain) })
 }
 
-/// A reference stands for what it refers to.
 pub fn type_name(i: &mut Input) -> Laid {
     let specifiers = specifiers(i)?;
     let read = declarator(i, &specifiers)?;
-    if read.is_reference && !read.is_pointer { specifiers.named.laid } else { read.entry.laid }
+    read.referent(&specifiers).unwrap_or(read.entry.laid)
 }
 
 fn declaration(i: &mut Input, within: &mut Within) -> Parsed<()> {

@@ -52,15 +52,10 @@ pub struct Operand {
 
 impl<'a> Variable<'a> {
     pub fn new(read: &Declarator<'a>, specifiers: &Specifiers) -> Option<Self> {
-        let mut field = read.entry.clone();
-        // A reference stands for what it refers to.
-        if read.is_reference && !read.is_pointer {
-            field = DeclaredField::new(
-                read.name,
-                specifiers.spelling.clone(),
-                specifiers.named.laid.clone(),
-            );
-        }
+        let field = match read.referent(specifiers) {
+            Some(laid) => DeclaredField::new(read.name, specifiers.spelling.clone(), laid),
+            None => read.entry.clone(),
+        };
         Some(Self::of(
             read.name?,
             field,

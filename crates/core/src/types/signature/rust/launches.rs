@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::{any_type, definition};
 use crate::types::signature::builtin;
 use crate::types::signature::c::{LAUNCHES, NO_LAUNCH};
+use crate::types::signature::constant::is_shift;
 use crate::types::signature::declared::{Content, Found, Launch, Role, Route};
 use crate::types::signature::lexer::{Kind, Token};
 use crate::types::signature::parser::{Input, Tokens, defined, inside, items, since, spell, until};
@@ -194,8 +195,8 @@ impl<'a> Function<'a> {
                 return DeclaredField::new(Some(name), suffix.into(), Ok(laid));
             }
             // The two sides of a shift may differ in type.
-            let is_shift = |[a, b]: &[Token; 2]| a.text == b.text && a.is_among("< >");
-            if value.array_windows().any(is_shift) && value[0].text != "(" {
+            let has_shift = value.array_windows().any(|[a, b]| is_shift(a.text, b.text));
+            if has_shift && value[0].text != "(" {
                 return unknown(&name);
             }
             written = match value.iter().rposition(|it| it.text == "as") {

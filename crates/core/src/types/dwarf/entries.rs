@@ -4,15 +4,15 @@
 //! costs the page their code. Entries refer to each other freely, so every step draws on a budget.
 
 use alloc::{string::String, vec::Vec};
-use core::cell::Cell;
+use core::cell::{Cell, RefCell, RefMut};
 
 use gimli::constants::{self as dw, DwAt, DwTag};
 use gimli::{Abbreviations, AttributeSpecification, AttributeValue as Value, LittleEndian};
 use gimli::{DebugAbbrev, DebugAbbrevOffset, DebugInfo, DebugStrOffsets, DebugStrOffsetsBase};
-use gimli::{EndianSlice, EntriesRaw, UnitHeader, UnitOffset};
+use gimli::{Encoding, EndianSlice, EntriesRaw, UnitHeader, UnitOffset};
 
 use super::Loss;
-use super::functions::{Finder, Form, Function};
+use super::functions::{Finder, Form};
 use crate::model::limits;
 
 pub type Slice<'a> = EndianSlice<'a, LittleEndian>;
@@ -29,6 +29,8 @@ pub struct Dwarf<'a> {
     units: Vec<Unit<'a>>,
     /// Each with its size in bytes.
     tables: Vec<Option<(Abbreviations, usize)>>,
+    /// The last that was needed, with its table and encoding.
+    finder: RefCell<Option<((usize, Encoding), Finder)>>,
     strings: &'a [u8],
     string_offsets: DebugStrOffsets<Slice<'a>>,
     steps: Cell<usize>,
@@ -101,6 +103,7 @@ impl<'a> Dwarf<'a> {
         let mut dwarf = Self {
             tables: starts.iter().enumerate().map(table).collect(),
             units: headers.into_iter().map(unit).collect(),
+            finder: None.into(),
             strings,
             string_offsets: Slice::new(string_offsets, LittleEndian).into(),
             steps: size.saturating_mul(STEPS_PER_BYTE).saturating_add(spare as usize).into(),
@@ -183,23 +186,45 @@ impl<'a> Dwarf<'a> {
         self.spend(cursor.next_offset().0 - start).map(|()| Some(entry))
     }
 
-    /// Every function of this form that has children. Damage ends only its own unit.
-    pub fn functions(&self, form: Form) -> Vec<Function<'a>> {
+    fn finder(&self, Unit { header, table, .. }: &Unit) -> Option<RefMut<'_, Finder>> {
+        let (key, mut last) = ((*table, header.encoding()), self.finder.borrow_mut());
+        if last.as_ref().is_none_or(|(own, _)| *own != key) {
+            let (table, size) = self.required(self.tables[*table].as_ref())?;
+            self.spend(*size)?;
+            *last = Some((key, Finder::new(table, header)));
+        }
+        RefMut::filter_map(last, |last| last.as_mut().map(|(_, finder)| finder)).ok()
+    }
+
+    /// The offset of every function that has children. Damage ends only its own unit.
+    pub fn functions(&self) -> Vec<(usize, Form)> {
         let mut found = Vec::new();
-        let alike = |unit: &Unit| (unit.table, unit.header.encoding());
-        for units in self.units.chunk_by(|a, b| alike(a) == alike(b)) {
-            let table = self.required(self.tables[units[0].table].as_ref());
-            let Some((table, _)) = table.filter(|(_, size)| self.spend(*size).is_some()) else {
-                continue;
-            };
-            let finder = Finder::new(table, &units[0].header, form);
-            for Unit { header, .. } in units {
-                let entries = header.range_from(header.root_offset()..).ok();
-                let base = header.offset().0 + header.root_offset().0;
-                self.required(entries.and_then(|it| finder.find(it.slice(), base, &mut found)));
-            }
+        for unit @ Unit { header, .. } in &self.units {
+            let entries = || self.required(header.range_from(header.root_offset()..).ok());
+            let Some((finder, entries)) = self.finder(unit).zip(entries()) else { continue };
+            let (walk, base) = (finder.walk(&entries), header.offset().0 + header.root_offset().0);
+            found.extend(walk.functions.iter().map(|&(start, form)| (base + start, form)));
+            self.required(walk.is_sound().then_some(()));
         }
         found
+    }
+
+    /// Adds the offset and the bytes of each parameter of a function, and gives all those bytes. In
+    /// one unit, equal bytes are equal parameters.
+    pub fn parameters(
+        &self,
+        (unit, function): (usize, usize),
+        found: &mut Vec<(usize, &'a [u8])>,
+    ) -> Option<&'a [u8]> {
+        let unit @ Unit { header, .. } = &self.units[unit];
+        let entries = header.range_from(UnitOffset(function - header.offset().0)..).ok()?.slice();
+        let mut run = None;
+        let read = self.finder(unit)?.parameters(entries, |bytes| {
+            run.get_or_insert(bytes.clone()).end = bytes.end;
+            found.push((function + bytes.start, &entries[bytes]));
+        });
+        self.spend(read.unwrap_or(entries.len()))?;
+        self.required(read).map(|_| &entries[run.unwrap_or_default()])
     }
 
     /// Every entry in order, with its depth in its unit.

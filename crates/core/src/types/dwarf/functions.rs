@@ -1,68 +1,56 @@
-//! Finds every function and its parameters in one pass.
+//! Tells functions and their parameters from all other entries, by their abbreviations alone.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use gimli::constants as dw;
 use gimli::{Abbreviation, Abbreviations, UnitHeader};
 
 use super::entries::Slice;
-use super::strides::{Shortcut, Stride, leb128};
-
-pub struct Function<'a> {
-    /// In `.debug_info`, as are those of its parameters.
-    pub offset: usize,
-    /// Each with the bytes of its entry.
-    pub parameters: Vec<(usize, &'a [u8])>,
-    /// From its first parameter to the end of its last. In one unit, equal bytes are equal parameters.
-    pub parameter_bytes: &'a [u8],
-}
+use super::strides::{HEAD, Shortcut, Stride, leb128};
 
 /// Kernels are nearly always concrete, and most functions are not.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     Concrete,
-    /// A declaration, or what the inlined copies of a function have in common.
+    /// What the inlined copies of a function have in common.
     Abstract,
-}
-
-/// A function whose children are being read.
-struct Open {
-    offset: usize,
-    depth_of_children: isize,
-    /// How many of the parameters so far are those of the functions around it.
-    outer_parameters: usize,
 }
 
 pub struct Finder {
     /// By the abbreviation's code. Code 0 ends a list of children.
     kinds: Vec<Option<(Kind, Stride)>>,
-    /// By an entry's first byte, for entries that are no function and have a usual stride.
-    shortcuts: [Option<(i8, Shortcut)>; 256],
+    /// By an entry's first byte. Functions have none.
+    shortcuts: [Shortcut; 256],
 }
 
 #[derive(Clone, Copy)]
-struct Kind {
-    role: Role,
+pub struct Kind {
+    pub role: Role,
     /// What it adds to the depth.
-    descent: i8,
+    pub descent: i8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
-    /// One with no children has no parameters to label, and is not counted.
-    Function,
+pub enum Role {
+    /// One that is only declared, or has no children, labels nothing and is not counted.
+    Function(Form),
     Parameter,
     Other,
 }
 
 impl Kind {
-    fn new(abbreviation: &Abbreviation, wanted: Form) -> Self {
-        let mut names = abbreviation.attributes().iter().map(|attribute| attribute.name());
-        let is_abstract =
-            names.any(|name| matches!(name, dw::DW_AT_inline | dw::DW_AT_declaration));
-        let is_wanted = abbreviation.has_children() && is_abstract == (wanted == Form::Abstract);
+    fn new(abbreviation: &Abbreviation) -> Self {
+        let attributes = || abbreviation.attributes().iter().map(|it| (it.name(), it.form()));
         let role = match abbreviation.tag() {
-            dw::DW_TAG_subprogram if is_wanted => Role::Function,
+            dw::DW_TAG_subprogram
+                if abbreviation.has_children()
+                    && !attributes()
+                        .any(|it| it == (dw::DW_AT_declaration, dw::DW_FORM_flag_present)) =>
+            {
+                let is_abstract = attributes().any(|(name, _)| name == dw::DW_AT_inline);
+                Role::Function(if is_abstract { Form::Abstract } else { Form::Concrete })
+            }
             dw::DW_TAG_formal_parameter => Role::Parameter,
             _ => Role::Other,
         };
@@ -72,77 +60,48 @@ impl Kind {
 
 impl Finder {
     /// Producers number abbreviations from 1, with no gaps.
-    pub fn new(table: &Abbreviations, unit: &UnitHeader<Slice>, wanted: Form) -> Self {
-        let end = Some((Kind { role: Role::Other, descent: -1 }, Stride::default()));
-        let kinds = (1..).map_while(|code| table.get(code));
-        let kinds = kinds.map(|it| Some((Kind::new(it, wanted), Stride::new(it, unit)?)));
-        let kinds: Vec<_> = [end].into_iter().chain(kinds).collect();
-        let shortcuts = core::array::from_fn(|code| {
-            let (kind, stride) = kinds.get(code).filter(|_| code < 0x80)?.as_ref()?;
-            (kind.role != Role::Function).then_some((kind.descent, stride.shortcut()?))
-        });
-        Self { kinds, shortcuts }
+    pub fn new(table: &Abbreviations, unit: &UnitHeader<Slice>) -> Self {
+        let mut kinds =
+            Vec::from([Some((Kind { role: Role::Other, descent: -1 }, Stride::default()))]);
+        for abbreviation in (1..).map_while(|code| table.get(code)) {
+            kinds.push(Stride::new(abbreviation, unit).map(|it| (Kind::new(abbreviation), it)));
+        }
+        let shortcut = |code: usize| match kinds.get(code)?.as_ref()? {
+            (Kind { role: Role::Function(_), .. }, _) => None,
+            (kind, stride) => stride.shortcut(code as u8, kind.descent),
+        };
+        Self { shortcuts: core::array::from_fn(|code| shortcut(code).unwrap_or_default()), kinds }
     }
 
-    /// Adds the functions among a unit's `entries`, which start at `base`. `None` at damage.
-    pub fn find<'a>(
-        &self,
-        entries: &'a [u8],
-        base: usize,
-        found: &mut Vec<Function<'a>>,
-    ) -> Option<()> {
-        let (mut open, mut parameters) = (Vec::<Open>::new(), Vec::new());
-        let (mut start, mut depth) = (0, 0);
+    /// Gives `add` each parameter of the function that `entries` start with. Compilers put them in
+    /// one run, so the body after that is not read. Says how far it read, unless it met damage.
+    pub fn parameters(&self, entries: &[u8], mut add: impl FnMut(Range<usize>)) -> Option<usize> {
+        let (mut start, mut depth, mut has_any) = (0, 0, false);
         loop {
-            let innermost = open.last().map_or(isize::MIN, |it| it.depth_of_children);
-            (start, depth) = self.hurry(entries, start, depth, innermost);
-            let mut rest = entries.get(start..)?;
-            if rest.is_empty() {
-                return (depth <= 0).then_some(());
+            let (kind, end) = self.step(entries, start)?;
+            if depth == 1 && kind.role == Role::Parameter {
+                add(start..end);
+                has_any = true;
+            } else if depth == 1 && (has_any || kind.descent < 0) {
+                return Some(end);
             }
-            let (kind, stride) = self.kinds.get(leb128(&mut rest)?)?.as_ref()?;
-            let end = entries.len() - stride.skip(rest)?.len();
-            let (offset, is_child) = (base + start, depth == innermost);
-            depth += isize::from(kind.descent);
-            match kind.role {
-                Role::Function => open.push(Open {
-                    offset,
-                    depth_of_children: depth,
-                    outer_parameters: parameters.len(),
-                }),
-                Role::Parameter if is_child => parameters.push((offset, &entries[start..end])),
-                _ if depth < innermost => {
-                    let Open { offset, outer_parameters, .. } = open.pop()?;
-                    let parameters = parameters.drain(outer_parameters..).collect::<Vec<_>>();
-                    let span = parameters.first().zip(parameters.last());
-                    let parameter_bytes = span.map_or(&[][..], |((first, _), (last, bytes))| {
-                        &entries[first - base..last - base + bytes.len()]
-                    });
-                    found.push(Function { offset, parameters, parameter_bytes });
-                }
-                _ => {}
-            }
-            start = end;
+            (start, depth) = (end, depth + i32::from(kind.descent));
         }
     }
 
-    /// Passes entries up to a function, a child of the `innermost` one, or an unusual stride.
-    #[inline(never)]
-    fn hurry(
-        &self,
-        entries: &[u8],
-        mut start: usize,
-        mut depth: isize,
-        innermost: isize,
-    ) -> (usize, isize) {
-        while depth != innermost
-            && let Some(&code) = entries.get(start)
-            && let Some((descent, shortcut)) = self.shortcuts[usize::from(code)]
-            && let Some(size) = shortcut.size(entries, start)
-        {
-            start += size;
-            depth += isize::from(descent);
-        }
-        (start, depth)
+    /// What the entry at `start` is, and where it ends.
+    #[inline(always)]
+    pub fn step(&self, entries: &[u8], start: usize) -> Option<(Kind, usize)> {
+        let mut rest = entries.get(start..)?;
+        let (kind, stride) = self.kinds.get(leb128(&mut rest)?)?.as_ref()?;
+        Some((*kind, entries.len() - stride.skip(rest)?.len()))
+    }
+
+    /// The size of a usual entry at `start`, which may end past the entries, and its descent.
+    #[inline(always)]
+    pub fn shortcut(&self, entries: &[u8], start: usize) -> Option<(usize, i32)> {
+        let head = u64::from_le_bytes(*entries.get(start..start + HEAD)?.first_chunk()?);
+        let shortcut = &self.shortcuts[usize::from(head as u8)];
+        Some((shortcut.size(head)?, shortcut.descent))
     }
 }

@@ -6,6 +6,7 @@
 mod entries;
 mod functions;
 mod host;
+mod lanes;
 mod meaning;
 mod parameters;
 mod strides;
@@ -22,7 +23,7 @@ use crate::model::repeats::first_places;
 use crate::model::{Kernel, Layout};
 use entries::Dwarf;
 pub(crate) use entries::SECTIONS;
-use functions::{Form, Function};
+use functions::Form;
 pub(crate) use host::{declaration, structs};
 use parameters::{Known, Parameter, Signature};
 
@@ -31,7 +32,8 @@ const OPENCL_BODY: &[u8] = b"__clang_ocl_kern_imp_";
 /// How many functions of one name are tried.
 const NAMESAKES: usize = 4;
 
-type Namesakes<'f, 'a> = SmallVec<[&'f Function<'a>; 2]>;
+/// The offsets of functions.
+type Namesakes = SmallVec<[usize; 2]>;
 
 /// Why some debug info went unread.
 #[derive(Clone, Copy, Debug)]
@@ -66,13 +68,14 @@ pub(crate) fn load(sections: [&[u8]; SECTIONS.len()], kernels: &mut [Kernel], ar
     let mut unlabelled: Vec<_> = kernels.iter_mut().enumerate().collect();
     // What was lost in the search for functions may be any kernel's that is not found.
     let mut lost_in_search = None;
+    let functions = dwarf.functions();
     for form in [Form::Concrete, Form::Abstract] {
         if unlabelled.is_empty() {
             return;
         }
-        let functions = dwarf.functions(form);
+        let functions = functions.iter().filter(|(_, own)| *own == form).map(|(offset, _)| *offset);
         let names = unlabelled.iter().map(|(_, kernel)| kernel.name.as_bytes());
-        let mut of_kernels = namesakes(&dwarf, &functions, names).into_iter();
+        let mut of_kernels = namesakes(&dwarf, functions, names).into_iter();
         lost_in_search = lost_in_search.or(dwarf.take_loss());
         unlabelled.retain_mut(|(place, kernel)| {
             let list = (args.id(*place), args.of(*place));
@@ -93,15 +96,15 @@ pub(crate) fn load(sections: [&[u8]; SECTIONS.len()], kernels: &mut [Kernel], ar
 }
 
 /// For each kernel, the definitions that have its name, exported ones first.
-fn namesakes<'f, 'a, 'n>(
+fn namesakes<'n>(
     dwarf: &Dwarf,
-    functions: &'f [Function<'a>],
+    functions: impl Iterator<Item = usize>,
     names: impl ExactSizeIterator<Item = &'n [u8]>,
-) -> Vec<Namesakes<'f, 'a>> {
+) -> Vec<Namesakes> {
     let mut found = vec![Namesakes::new(); names.len()];
     let (firsts, first_of) = first_places(names.map(Some));
     for function in functions {
-        let entry = dwarf.entry(function.offset).filter(|it| !it.has(dw::DW_AT_declaration));
+        let entry = dwarf.entry(function).filter(|it| !it.has(dw::DW_AT_declaration));
         let Some(entry) = entry else { continue };
         let named = dwarf.follow(&entry, dw::DW_AT_specification).unwrap_or(entry);
         let names = [dw::DW_AT_linkage_name, dw::DW_AT_MIPS_linkage_name, dw::DW_AT_name];

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::Loss;
 use super::entries::Dwarf;
-use super::functions::Function;
+
 use super::meaning::Meanings;
 use crate::model::abi::ValueKind;
 use crate::model::arg_lists::ListId;
@@ -39,6 +39,8 @@ pub struct Known<'a> {
     parameters: HashMap<(usize, &'a [u8]), Rc<Parameter>>,
     /// By unit, the bytes of the parameters, and the arguments that they were held against.
     signatures: HashMap<(usize, &'a [u8], ListId), Signature>,
+    /// The entries of the latest function's parameters.
+    latest: Vec<(usize, &'a [u8])>,
     meanings: Meanings,
     /// By offset.
     types: HashMap<usize, (Option<Rc<Declared>>, Option<Loss>)>,
@@ -54,22 +56,22 @@ pub struct Signature {
 }
 
 impl<'a> Known<'a> {
-    /// The function's, if its parameters are as many and as large as the explicit arguments.
+    /// That of the function at this offset, if its parameters are as many and as large as the explicit arguments.
     pub fn signature(
         &mut self,
         dwarf: &'a Dwarf<'a>,
-        function: &Function<'a>,
+        function: usize,
         (list, args): (ListId, &[Arg]),
     ) -> Option<Signature> {
-        let unit = dwarf.unit_of(function.offset)?;
-        dwarf.spend(function.parameter_bytes.len())?;
-        let key = (unit, function.parameter_bytes, list);
+        let unit = dwarf.unit_of(function)?;
+        self.latest.clear();
+        let key = (unit, dwarf.parameters((unit, function), &mut self.latest)?, list);
         let signature = match self.signatures.get(&key) {
             Some(known) => known.clone(),
             None => {
                 let mut steps = 0;
                 let (parameters, loss) =
-                    dwarf.with_loss(|| self.parameters(dwarf, (unit, function), args, &mut steps));
+                    dwarf.with_loss(|| self.parameters(dwarf, unit, args, &mut steps));
                 let parameters = parameters.or_else(|| dwarf.lose(loss?))?.into();
                 self.signatures.entry(key).or_insert(Signature { parameters, steps, loss }).clone()
             }
@@ -82,17 +84,18 @@ impl<'a> Known<'a> {
     fn parameters(
         &mut self,
         dwarf: &'a Dwarf<'a>,
-        (unit, function): (usize, &Function<'a>),
+        unit: usize,
         args: &[Arg],
         steps: &mut usize,
     ) -> Option<Vec<Rc<Parameter>>> {
         let explicit = || args.iter().filter(|arg| !arg.kind.is_implicit());
-        if function.parameters.len() != explicit().count() {
+        if self.latest.len() != explicit().count() {
             return None;
         }
         let mut room = limits::MEMBERS.max as usize;
-        let mut found = Vec::with_capacity(function.parameters.len());
-        for (&(offset, bytes), arg) in function.parameters.iter().zip(explicit()) {
+        let mut found = Vec::with_capacity(self.latest.len());
+        for (place, arg) in explicit().enumerate() {
+            let (offset, bytes) = self.latest[place];
             dwarf.spend(bytes.len())?;
             let known = self.parameters.get(&(unit, bytes)).cloned();
             let parameter = known.or_else(|| self.read(dwarf, offset, (unit, bytes)))?;

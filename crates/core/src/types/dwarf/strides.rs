@@ -53,22 +53,35 @@ impl Stride {
         Some(Self { varying, fixed_after: fixed })
     }
 
-    pub fn shortcut(&self) -> Option<Shortcut> {
-        let size = |bytes: usize| u8::try_from(bytes).ok();
-        let (before, kind) = match self.varying[..] {
-            [] => return Some(Shortcut::Fixed(size(1 + self.fixed_after)?)),
-            [only] => only,
+    /// For the entries with this code, which add `descent` to the depth.
+    pub fn shortcut(&self, code: u8, descent: i8) -> Option<Shortcut> {
+        const MORE: u64 = 0x80;
+        let from = |at: usize, bits: u64| (at < HEAD).then(|| bits << (8 * at));
+        let code_size = if code < 0x80 { 1 } else { 2 };
+        let (last_bytes, length_mask) = match self.varying[..] {
+            [] => (from(code_size - 1, MORE)?, 0),
+            [(before, Varying::Leb128)] => (from(code_size + before, u64::MAX / 0xff * MORE)?, 0),
+            [(before, Varying::Expression)] => (from(code_size + before, MORE)?, 0x7f),
             _ => return None,
         };
-        let (at, least) = (size(1 + before)?, size(2 + before + self.fixed_after)?);
-        match kind {
-            Varying::Leb128 => Some(Shortcut::Number { at, least }),
-            Varying::Expression => Some(Shortcut::Expression { at, least }),
-            _ => None,
-        }
+        let (code_mask, code_bits) = if code < 0x80 { (0, 0) } else { (0xff00, 0x100) };
+        Some(Shortcut {
+            last_bytes,
+            length_mask,
+            from_last: 1 + self.fixed_after,
+            code_mask,
+            code_bits,
+            descent: descent.into(),
+        })
     }
 
-    pub fn skip<'a>(&self, mut rest: &'a [u8]) -> Option<&'a [u8]> {
+    #[inline]
+    pub fn skip<'a>(&self, rest: &'a [u8]) -> Option<&'a [u8]> {
+        if self.varying.is_empty() { Some(rest) } else { self.skip_varying(rest) }?
+            .get(self.fixed_after..)
+    }
+
+    fn skip_varying<'a>(&self, mut rest: &'a [u8]) -> Option<&'a [u8]> {
         for &(fixed, form) in &self.varying {
             rest = rest.get(fixed..)?;
             let length = match form {
@@ -82,10 +95,11 @@ impl Stride {
             };
             rest = rest.get(length..)?;
         }
-        rest.get(self.fixed_after..)
+        Some(rest)
     }
 }
 
+#[inline]
 pub fn leb128(rest: &mut &[u8]) -> Option<usize> {
     if let [byte @ ..0x80, after @ ..] = *rest {
         *rest = after;
@@ -97,27 +111,34 @@ pub fn leb128(rest: &mut &[u8]) -> Option<usize> {
     number.try_into().ok()
 }
 
-/// The usual strides, small enough for a table. Sizes count the entry's code, of one byte.
-#[derive(Clone, Copy)]
-pub enum Shortcut {
-    Fixed(u8),
-    Number { at: u8, least: u8 },
-    Expression { at: u8, least: u8 },
+/// How many of an entry's bytes a shortcut looks at.
+pub const HEAD: usize = 8;
+
+/// A stride with at most one attribute of varying size, in a form that takes no choice to apply.
+/// Its masks are for the entry's first bytes, as a little-endian number. The default holds for none.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Shortcut {
+    /// The top bit of each byte that may end its last LEB128 number: the code, a value or a length.
+    last_bytes: u64,
+    /// What that last byte adds to the size.
+    length_mask: u64,
+    from_last: usize,
+    /// A code from 128 to 255 is that byte and then 1.
+    code_mask: u16,
+    code_bits: u16,
+    pub descent: i32,
 }
 
 impl Shortcut {
-    /// The size of the entry at `start`, unless it has a long number.
+    /// The size of the entry that starts with `head`, unless a number in it is too long.
     #[inline]
-    pub fn size(self, entries: &[u8], start: usize) -> Option<usize> {
-        let short =
-            |at: usize| entries.get(start + at).map(|&it| usize::from(it)).filter(|&it| it < 0x80);
-        match self {
-            Self::Fixed(size) => Some(size.into()),
-            Self::Number { at, least } => match short(at.into()) {
-                Some(_) => Some(least.into()),
-                None => short(usize::from(at) + 1).map(|_| usize::from(least) + 1),
-            },
-            Self::Expression { at, least } => Some(usize::from(least) + short(at.into())?),
-        }
+    pub fn size(&self, bits: u64) -> Option<usize> {
+        let ends = !bits & self.last_bytes;
+        (ends != 0 && bits as u16 & self.code_mask == self.code_bits).then(|| {
+            let top_bit = ends.trailing_zeros();
+            let length = bits.rotate_left(7).rotate_right(top_bit) & self.length_mask;
+            top_bit as usize / 8 + self.from_last + length as usize
+        })
     }
 }

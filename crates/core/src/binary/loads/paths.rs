@@ -17,7 +17,9 @@ use crate::model::Loads;
 
 /// A place where a run starts.
 struct Label {
-    addresses: Addresses,
+    /// An index into [`Paths::states`].
+    state: u32,
+    has_pointer: bool,
     is_waiting: bool,
 }
 
@@ -25,6 +27,10 @@ struct Label {
 #[derive(Default)]
 pub(super) struct Paths {
     labels: HashMap<u32, Label>,
+    /// What the registers hold at the labels. Most share theirs with many others.
+    states: Vec<Addresses>,
+    /// That of the run, unless it has new addresses.
+    state: u32,
     waiting: BinaryHeap<Reverse<u32>>,
     /// How many waiting labels hold the pointer.
     waiting_pointers: usize,
@@ -44,11 +50,13 @@ impl Paths {
         let mut run = Run::default();
         run.registers.set(pointer, Value::Low(0));
         run.registers.set(pointer + 1, Value::High);
-        entries.iter().for_each(|&entry| self.reach(code, entry, &run.registers));
+        entries.iter().for_each(|&entry| self.reach(code, entry, &mut run.registers));
         while !code.is_spent()
-            && let Some((address, label)) = self.next_label()
+            && let Some((address, state)) = self.next_label()
         {
-            run.restart(&label.addresses);
+            let differs = run.registers.has_new_addresses || state != self.state;
+            run.restart(differs.then(|| &self.states[state as usize]));
+            self.state = state;
             self.walk(code, address, &mut run);
         }
         self.has_escaped |= run.has_escaped;
@@ -68,6 +76,7 @@ impl Paths {
         const KEPT_ROOM: usize = 1500;
         self.labels.clear();
         self.labels.shrink_to(KEPT_ROOM);
+        self.states.clear();
         self.visited.clear();
         self.visited.shrink_to(KEPT_ROOM);
         self.waiting.clear();
@@ -80,24 +89,24 @@ impl Paths {
         self.waiting_pointers == 0 && self.tentative.is_empty()
     }
 
-    fn next_label(&mut self) -> Option<(u32, &Label)> {
+    fn next_label(&mut self) -> Option<(u32, u32)> {
         if self.is_settled() {
             return None;
         }
         let Reverse(address) = self.waiting.pop()?;
         let label = self.labels.get_mut(&address)?;
         label.is_waiting = false;
-        self.waiting_pointers -= usize::from(label.addresses.has_pointer());
-        Some((address, label))
+        self.waiting_pointers -= usize::from(label.has_pointer);
+        Some((address, label.state))
     }
 
     fn walk(&mut self, code: &mut Code, mut address: u32, run: &mut Run) {
         let next_label = self.waiting.peek().map_or(u32::MAX, |&Reverse(label)| label);
         while run.registers.pointers() != 0 || !self.is_settled() {
             let decoded;
-            (address, decoded) = code.skip_inert(address, next_label, run.registers.watched());
+            (address, decoded) = code.skip_inert(address, next_label, run.watched());
             if !self.waiting.is_empty() && next_label <= address {
-                return self.reach(code, address, &run.registers);
+                return self.reach(code, address, &mut run.registers);
             }
             let Some(instruction) = decoded.or_else(|| code.instruction(address)) else {
                 return run.lose();
@@ -108,13 +117,13 @@ impl Paths {
                 Effect::Load { .. } => self.record(address, loaded),
                 Effect::Branch { by, is_conditional } => {
                     if is_conditional {
-                        self.reach(code, next, &run.registers);
+                        self.reach(code, next, &mut run.registers);
                     }
-                    return self.reach(code, next.wrapping_add_signed(by), &run.registers);
+                    return self.reach(code, next.wrapping_add_signed(by), &mut run.registers);
                 }
                 Effect::Jump { to } => {
                     let Value::Code(target) = run.registers.get(to) else { return run.lose() };
-                    return self.reach(code, target as u32, &run.registers);
+                    return self.reach(code, target as u32, &mut run.registers);
                 }
                 Effect::End | Effect::NotUnderstood => return,
                 _ => {}
@@ -123,30 +132,35 @@ impl Paths {
         }
     }
 
-    fn reach(&mut self, code: &mut Code, address: u32, registers: &Registers) {
+    fn reach(&mut self, code: &mut Code, address: u32, registers: &mut Registers) {
         // Most kernels have an early exit, which would leave a path open to the end.
         if code.is_end(address) {
             return;
         }
-        let addresses = registers.addresses();
-        code.spend(1 + addresses.count() as u64);
-        let counts = |label: &Label| label.is_waiting && label.addresses.has_pointer();
+        if core::mem::take(&mut registers.has_new_addresses) {
+            self.state = self.states.len() as u32;
+            self.states.push(registers.addresses());
+        }
+        let (state, has_pointer) = (self.state, registers.pointers() != 0);
+        code.spend(1 + self.states[state as usize].count() as u64);
         let label = match self.labels.entry(address) {
-            Entry::Vacant(place) => place.insert(Label { addresses, is_waiting: false }),
+            Entry::Vacant(place) => place.insert(Label { state, has_pointer, is_waiting: false }),
+            Entry::Occupied(place) if place.get().state == state => return,
             Entry::Occupied(place) => {
                 let label = place.into_mut();
-                let counted = counts(label);
-                if !label.addresses.merge(&addresses) {
-                    return;
-                }
-                self.waiting_pointers -= usize::from(counted);
+                let [own, other] = [label.state, state].map(|it| &self.states[it as usize]);
+                let Some(merged) = own.merged(other) else { return };
+                self.waiting_pointers -= usize::from(label.is_waiting && label.has_pointer);
+                label.has_pointer |= has_pointer;
+                label.state = self.states.len() as u32;
+                self.states.push(merged);
                 label
             }
         };
         if !core::mem::replace(&mut label.is_waiting, true) {
             self.waiting.push(Reverse(address));
         }
-        self.waiting_pointers += usize::from(counts(label));
+        self.waiting_pointers += usize::from(label.has_pointer);
     }
 
     fn record(&mut self, address: u32, loaded: Option<Range<u32>>) {

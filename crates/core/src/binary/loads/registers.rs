@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::decode::{Operand, Watched};
+use super::decode::Operand;
 
 /// From here on a field may name VCC or another register that instructions write unasked.
 pub(super) const TRACKED: u32 = 102;
@@ -34,11 +34,19 @@ pub(super) struct Registers {
     known: u128,
     pointers: u128,
     constants: u128,
+    /// Whether its [`addresses`](Self::addresses) may have changed since this was cleared.
+    pub has_new_addresses: bool,
 }
 
 impl Default for Registers {
     fn default() -> Self {
-        Self { values: [Value::Other; _], known: 0, pointers: 0, constants: 0 }
+        Self {
+            values: [Value::Other; _],
+            known: 0,
+            pointers: 0,
+            constants: 0,
+            has_new_addresses: false,
+        }
     }
 }
 
@@ -47,8 +55,8 @@ impl Registers {
         self.pointers
     }
 
-    pub fn watched(&self) -> Watched {
-        Watched { reads: self.pointers, writes: self.known }
+    pub fn known(&self) -> u128 {
+        self.known
     }
 
     pub fn get(&self, register: u32) -> Value {
@@ -78,6 +86,8 @@ impl Registers {
         let Some(own) = self.values.get_mut(register as usize) else { return };
         *own = value;
         let bit = 1 << register;
+        self.has_new_addresses |= self.known & !self.constants & bit != 0
+            || matches!(value, Value::Low(_) | Value::High | Value::Perhaps);
         let mark =
             |mask: &mut u128, is_set: bool| *mask = if is_set { *mask | bit } else { *mask & !bit };
         mark(&mut self.known, value != Value::Other);
@@ -124,14 +134,10 @@ impl Addresses {
         self.0.len()
     }
 
-    pub fn has_pointer(&self) -> bool {
-        self.0.iter().any(|(_, value)| value.is_pointer())
-    }
-
-    /// Keeps what also holds on another path to the same place. True if that changed anything.
-    pub fn merge(&mut self, other: &Self) -> bool {
+    /// What also holds on another path to the same place, if that is not all.
+    pub fn merged(&self, other: &Self) -> Option<Self> {
         if self.0 == other.0 {
-            return false;
+            return None;
         }
         let get = |all: &Self, register| {
             all.0.binary_search_by_key(&register, |it| it.0).map_or(Value::Other, |at| all.0[at].1)
@@ -146,6 +152,6 @@ impl Addresses {
         let mut all: SmallVec<[_; 4]> = self.0.iter().chain(&other.0).filter_map(merged).collect();
         all.sort_unstable_by_key(|it| it.0);
         all.dedup();
-        core::mem::replace(&mut self.0, all) != self.0
+        (all != self.0).then_some(Self(all))
     }
 }

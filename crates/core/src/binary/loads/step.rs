@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::decode::{Effect, Half, Instruction, Operand};
+use super::decode::{Effect, Half, Instruction, Operand, Watched};
 use super::registers::{Addresses, Registers, TRACKED, Value};
 
 /// Hand-written kernels clear the bits above an address, which has 48, or 57 on gfx1250.
@@ -21,10 +21,19 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// Starts again at a label.
-    pub fn restart(&mut self, addresses: &Addresses) {
-        self.registers.restore(addresses);
+    /// Starts again at a label, which has other `addresses` or else the same.
+    pub fn restart(&mut self, addresses: Option<&Addresses>) {
+        match addresses {
+            Some(addresses) => self.registers.restore(addresses),
+            None => self.registers.forget_constants(),
+        }
+        self.registers.has_new_addresses = false;
         self.high_addend = None;
+    }
+
+    pub fn watched(&self) -> Watched {
+        let (reads, writes) = (self.registers.pointers(), self.registers.known());
+        Watched { reads, writes, additions: self.high_addend.is_some() }
     }
 
     /// Applies an instruction that ends at `next`, and gives the bytes of the segment it loads.

@@ -69,6 +69,8 @@ impl Encoding {
 pub(super) struct Watched {
     pub reads: u128,
     pub writes: u128,
+    /// Whether a 64-bit sum is half made, which any addition ends.
+    pub additions: bool,
 }
 
 #[derive(Default)]
@@ -85,10 +87,21 @@ fn inert_run(code: &[u8], watched: Watched, decode: impl Fn([u32; 3]) -> Instruc
     let (mut at, mut count) = (0, 0);
     while let Some(&[first, second, third]) = words.get(at..at + 3) {
         let next = decode([first, second, third].map(u32::from_le_bytes));
+        let is_free = |first, count: u32| {
+            watched.writes.unbounded_shr(first) as u32 & ((1 << count) - 1) == 0
+        };
+        // What an unknown register goes into is unknown too.
+        let is_unknown = |operand| matches!(operand, Operand::Sgpr(it) if is_free(it, 2));
+        let is_no_register = |operand| !matches!(operand, Operand::Sgpr(_));
         let is_inert = match next.effect {
             Effect::None => true,
-            Effect::Clobber { first, count } => {
-                watched.writes.unbounded_shr(first) as u32 & ((1 << count) - 1) == 0
+            Effect::Clobber { first, count } => is_free(first, count),
+            Effect::Copy { to, from, .. } => is_free(to, 2) && is_unknown(from),
+            Effect::Add { to, operands: [first, second], .. } => {
+                !watched.additions
+                    && is_free(to, 2)
+                    && is_unknown(first)
+                    && (is_unknown(second) || is_no_register(second))
             }
             _ => false,
         };
@@ -226,7 +239,16 @@ fn signed(word: u32, count: u32) -> i32 {
 
 /// The SGPRs that a source field may name: an even one can start a pair.
 pub(super) fn pair(field: u32) -> u128 {
-    if field < 128 { 1 << field | 1 << (field | 1) } else { 0 }
+    /// A table takes no branch, which would go either way by chance.
+    static PAIRS: [u128; 512] = {
+        let (mut pairs, mut field) = ([0; _], 0);
+        while field < 128 {
+            pairs[field] = 1 << field | 1 << (field | 1);
+            field += 1;
+        }
+        pairs
+    };
+    PAIRS[field as usize % PAIRS.len()]
 }
 
 fn clobber_pair(first: u32) -> Effect {

@@ -71,18 +71,28 @@ impl<K: Detail> Kernels<K> {
 
     /// Each with an empty layout, beside its own, which it shares with those that are like it.
     pub fn apart_from_layouts(self) -> Vec<(Kernel, Arc<Layout>)> {
-        let mut known = HashMap::new();
+        let (kernels, layouts) = self.with_distinct_layouts();
+        let layouts: Vec<_> = layouts.into_iter().map(Arc::new).collect();
+        kernels.into_iter().map(|(kernel, number)| (kernel, layouts[number].clone())).collect()
+    }
+
+    /// Each with an empty layout, and the number of its own.
+    pub(super) fn with_distinct_layouts(self) -> (Vec<(Kernel, usize)>, Vec<Layout>) {
+        let (mut args, mut numbers, mut firsts) = (self.shared.args, HashMap::new(), Vec::new());
         let apart = |(place, kernel): (usize, K)| {
             let mut kernel: Kernel = kernel.into();
-            let key = (self.shared.args.id(place), core::mem::take(&mut kernel.layout));
-            let layout = known.entry(key).or_insert_with_key(|(_, layout)| {
-                let mut layout = layout.clone();
-                layout.args = self.shared.args.of(place).to_vec();
-                Arc::new(layout)
-            });
-            (kernel, Arc::clone(layout))
+            let key = (args.id(place), core::mem::take(&mut kernel.layout));
+            let number = *numbers.entry(key).and_modify(|_| args.leave(place)).or_insert_with_key(
+                |(_, layout)| {
+                    firsts.push((place, layout.clone()));
+                    firsts.len() - 1
+                },
+            );
+            (kernel, number)
         };
-        self.kernels.into_iter().enumerate().map(apart).collect()
+        let kernels = self.kernels.into_iter().enumerate().map(apart).collect();
+        let whole = |(place, layout)| Layout { args: args.release(place), ..layout };
+        (kernels, firsts.into_iter().map(whole).collect())
     }
 
     /// [`map`](Self::map) with no copies. `of_layout` is spared most layouts that it has seen, and `digest`

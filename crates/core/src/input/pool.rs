@@ -19,11 +19,17 @@ use crate::types::names::{Demangled, Params};
 pub struct Pool {
     /// Without their parameters, which are most of a name's bytes and which many names share.
     names: HashMap<Arc<str>, Arc<Demangled>>,
-    pub params_by_name: KnownNames,
+    pub known: Known,
     params: HashSet<Params>,
     kernels: HashMap<Identity, Arc<Parts>>,
-    layouts: HashSet<Arc<Layout>>,
     launches: HashSet<Arc<Terms>>,
+}
+
+/// What threads look up in a copy, while the pool takes in their kernels.
+#[derive(Clone, Default)]
+pub struct Known {
+    pub params_by_name: KnownNames,
+    layouts: HashSet<Arc<Layout>>,
 }
 
 /// Kept small, since a diff of two large libraries holds a million.
@@ -57,6 +63,8 @@ pub struct Unpooled {
     demangled: Arc<Demangled>,
     /// Shared with its twins in the same code object.
     layout: Arc<Layout>,
+    /// Whether that is the pool's own.
+    is_layout_pooled: bool,
     launch: Terms,
     fit: Option<Fit>,
 }
@@ -64,22 +72,30 @@ pub struct Unpooled {
 impl Unpooled {
     pub fn all(
         mut kernels: Kernels<Typed>,
-        (names, pooled): (&dyn Names, &KnownNames),
+        (names, known): (&dyn Names, &Known),
         selection: &Selection,
     ) -> Vec<Self> {
-        let mut demangled = kernels.demangled(names).into_iter();
-        let shared = |layout: &Layout| Arc::new(layout.clone());
-        kernels.map_by_layout(shared, |kernel, layout| {
-            let demangled = demangled.next().expect("each kernel has a name");
-            let known = pooled.get_key_value(kernel.name.as_str());
+        let demangled = kernels.demangled(names);
+
+        let (kernels, layouts) = kernels.with_distinct_layouts();
+        let shared = |layout| match known.layouts.get(&layout) {
+            Some(pooled) => (pooled.clone(), true),
+            None => (Arc::new(layout), false),
+        };
+        let layouts: Vec<_> = layouts.into_iter().map(shared).collect();
+        let unpooled = |((kernel, number), demangled): ((Kernel, usize), Arc<_>)| {
+            let name = known.params_by_name.get_key_value(kernel.name.as_str());
+            let (layout, is_layout_pooled) = layouts[number].clone();
             Self {
-                name: known.map_or_else(|| kernel.name.as_str().into(), |(name, _)| name.clone()),
-                layout: layout.clone(),
-                launch: Terms::of(kernel),
-                fit: selection.fit(kernel, &demangled),
+                name: name.map_or_else(|| kernel.name.as_str().into(), |(name, _)| name.clone()),
+                layout,
+                is_layout_pooled,
+                launch: Terms::of(&kernel),
+                fit: selection.fit(&kernel, &demangled),
                 demangled,
             }
-        })
+        };
+        kernels.into_iter().zip(demangled).map(unpooled).collect()
     }
 }
 
@@ -87,32 +103,43 @@ impl Pool {
     /// For the kernels of one code object, which have no target yet.
     pub fn records(&mut self, kernels: &[Unpooled]) -> Vec<Record> {
         let mut layouts = HashMap::new();
-        let record = |Unpooled { name, demangled, layout, launch, fit }: &Unpooled| {
-            let layout: &Arc<Layout> = layouts
-                .entry(Arc::as_ptr(layout))
-                .or_insert_with(|| self.layouts.get_or_insert(layout.clone()).clone());
-            let launch = self.launches.get_or_insert_with(launch, |it| Arc::new(it.clone()));
-            let known = self.names.get_key_value(name);
-            let (name, demangled) =
-                known.map(|(a, b)| (a.clone(), b.clone())).unwrap_or_else(|| {
-                    let name = name.clone();
-                    let alone = |_: &_| {
-                        Params(Demangled::of_parts(String::new(), demangled.params.clone()).into())
-                    };
-                    let params = self.params.get_or_insert_with(&Params(demangled.clone()), alone);
-                    self.params_by_name.insert(name.clone(), params.0.clone());
-                    let demangled = Arc::new(Demangled::of_parts(demangled.name.clone(), None));
-                    self.names.insert(name.clone(), demangled.clone());
-                    (name, demangled)
-                });
-            let identity =
-                [name.as_ptr().addr(), Arc::as_ptr(layout).addr(), Arc::as_ptr(launch).addr()];
-            let parts = || {
-                Arc::new(Parts { name, demangled, layout: layout.clone(), launch: launch.clone() })
+        let record =
+            |Unpooled { name, demangled, layout, is_layout_pooled, launch, fit }: &Unpooled| {
+                let pooled = || self.known.layouts.get_or_insert(layout.clone()).clone();
+                let layout: &Arc<Layout> = match is_layout_pooled {
+                    true => layout,
+                    false => layouts.entry(Arc::as_ptr(layout)).or_insert_with(pooled),
+                };
+                let launch = self.launches.get_or_insert_with(launch, |it| Arc::new(it.clone()));
+                let known = self.names.get_key_value(name);
+                let (name, demangled) =
+                    known.map(|(a, b)| (a.clone(), b.clone())).unwrap_or_else(|| {
+                        let name = name.clone();
+                        let alone = |_: &_| {
+                            Params(
+                                Demangled::of_parts(String::new(), demangled.params.clone()).into(),
+                            )
+                        };
+                        let params =
+                            self.params.get_or_insert_with(&Params(demangled.clone()), alone);
+                        self.known.params_by_name.insert(name.clone(), params.0.clone());
+                        let demangled = Arc::new(Demangled::of_parts(demangled.name.clone(), None));
+                        self.names.insert(name.clone(), demangled.clone());
+                        (name, demangled)
+                    });
+                let identity =
+                    [name.as_ptr().addr(), Arc::as_ptr(layout).addr(), Arc::as_ptr(launch).addr()];
+                let parts = || {
+                    Arc::new(Parts {
+                        name,
+                        demangled,
+                        layout: layout.clone(),
+                        launch: launch.clone(),
+                    })
+                };
+                let parts = self.kernels.entry(identity).or_insert_with(parts).clone();
+                Record { target: None, paired_target: None, fit: *fit, parts }
             };
-            let parts = self.kernels.entry(identity).or_insert_with(parts).clone();
-            Record { target: None, paired_target: None, fit: *fit, parts }
-        };
         kernels.iter().map(record).collect()
     }
 
@@ -122,6 +149,7 @@ impl Pool {
             demangled: Demangled::new(&side.kernel.name).into(),
             launch: Terms::of(&side.kernel),
             layout: side.kernel.layout.into(),
+            is_layout_pooled: false,
             fit: Some(Fit::Exact),
         };
         self.records(&[only]).remove(0).on(side.target.map(Arc::new))

@@ -133,6 +133,12 @@ impl ArgLists {
         layout.types_derived = types_derived;
     }
 
+    /// The kernel needs its arguments no more.
+    pub fn leave(&mut self, place: usize) {
+        let id = self.id(place);
+        self.lists[id.0].users -= 1;
+    }
+
     /// The kernel's arguments, which it no longer shares. Its last user gets the list itself.
     pub fn release(&mut self, place: usize) -> Vec<Arg> {
         let id = self.id(place);

@@ -20,15 +20,35 @@ pub(super) fn has_pack_pattern(mangled: &str) -> bool {
 
 pub(super) fn printed(mut text: String) -> String {
     // Few names need either repair, and searching is much faster than rewriting.
-    let contains =
-        |text: &str, part: &str| memmem::find(text.as_bytes(), part.as_bytes()).is_some();
-    if [", >", ", )", ", ,", ",  ", "<, ", "(, "].iter().any(|part| contains(&text, part)) {
+    if has_empty_pack(text.as_bytes()) {
         text = drop_empty_packs(&text);
     }
-    if MODIFIERS.iter().any(|modifier| contains(&text, &[modifier, "::"].concat())) {
+    if has_modifier_before_scope(text.as_bytes()) {
         text = move_modifiers(&text);
     }
     text
+}
+
+fn has_empty_pack(text: &[u8]) -> bool {
+    any_three(text, |a, b, c| {
+        (a == b',') & (b == b' ') & matches!(c, b'>' | b')' | b',' | b' ')
+            | matches!(a, b'<' | b'(') & (b == b',') & (c == b' ')
+    })
+}
+
+fn has_modifier_before_scope(text: &[u8]) -> bool {
+    let may_end_modifier = |it| matches!(it, b'*' | b'&' | b't' | b'e');
+    let follows_modifier = |at| MODIFIERS.iter().any(|it| text[..at].ends_with(it.as_bytes()));
+    any_three(text, |a, b, c| may_end_modifier(a) & (b == b':') & (c == b':'))
+        && memchr::memchr_iter(b':', text)
+            .any(|at| text[at..].starts_with(b"::") && follows_modifier(at))
+}
+
+/// It has no early exit, so the compiler tests many places at once.
+fn any_three(text: &[u8], test: impl Fn(u8, u8, u8) -> bool) -> bool {
+    let from = |skipped| text.get(skipped..).unwrap_or_default();
+    let triples = text.iter().zip(from(1)).zip(from(2));
+    triples.fold(false, |found, ((&a, &b), &c)| found | test(a, b, c))
 }
 
 /// An empty pack leaves its comma behind: `View<float*, >`.

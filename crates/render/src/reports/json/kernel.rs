@@ -8,7 +8,7 @@ use kernarg_core::json::{
     DebugLabel, DemandsJson, EnvironmentJson, KindJson, LoadsJson, MemberJson, MismatchJson,
     TypeTable,
 };
-use kernarg_core::{Arg, Completeness, Kernel, Layout};
+use kernarg_core::{Arg, Completeness, Demands, Kernel, Layout};
 use serde::Serialize;
 
 use super::text::Text;
@@ -31,25 +31,43 @@ struct LayoutKeys {
     split: usize,
 }
 
+/// A kernel mostly asks the same of a launch as the one before it.
+#[derive(Default)]
+struct Latest(Option<(Demands, Text)>);
+
+impl Latest {
+    fn launch_key(&mut self, demands: &Demands) -> &[u8] {
+        self.0.take_if(|(own, _)| own != demands);
+        let (_, json) = self.0.get_or_insert_with(|| {
+            let mut json = Text(Vec::with_capacity(KERNEL_BYTES));
+            json.optional(r#","launch":"#, DemandsJson::new(demands));
+            (*demands, json)
+        });
+        &json.0
+    }
+}
+
 impl Line {
     /// With every key that the kernel has a value for.
     pub fn new(kernel: &Kernel) -> Self {
-        Self::with_layout(kernel, &LayoutKeys::new(&kernel.layout))
+        Self::with_layout(kernel, &LayoutKeys::new(&kernel.layout), &mut Latest::default())
     }
 
     /// One for each kernel, for a [`Writer`](super::Writer).
     pub fn all<K: Detail>(kernels: Kernels<K>) -> Vec<Self> {
-        kernels.map_by_layout(LayoutKeys::new, |kernel, layout| Self::with_layout(kernel, layout))
+        let mut latest = Latest::default();
+        kernels
+            .map_by_layout(LayoutKeys::new, |it, layout| Self::with_layout(it, layout, &mut latest))
     }
 
-    fn with_layout(kernel: &Kernel, layout: &Arc<LayoutKeys>) -> Self {
+    fn with_layout(kernel: &Kernel, layout: &Arc<LayoutKeys>, latest: &mut Latest) -> Self {
         let Kernel { name, wavefront_size, demands, openmp, loads, .. } = kernel;
         let mut json = Text(Vec::with_capacity(KERNEL_BYTES + name.len()));
         json.string(r#"{"name":"#, name);
         let after_name = json.0.len();
         json.optional(r#","wavefront_size":"#, *wavefront_size);
         let splits = [after_name, json.0.len()];
-        json.optional(r#","launch":"#, DemandsJson::new(demands));
+        json.0.extend_from_slice(latest.launch_key(demands));
         json.optional(r#","openmp":"#, openmp.map(EnvironmentJson::new));
         json.optional(r#","loads":"#, loads.as_ref().map(LoadsJson::new));
         write_checked_facts(&mut json, kernel);

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{HashSet, VecDeque};
+use std::iter::Peekable;
 use std::ops::ControlFlow;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock, mpsc};
 
@@ -20,6 +21,11 @@ const MOST_THREADS: usize = 16;
 const WAITING: usize = 4;
 /// A bundle that expands to more is read by every core together.
 const LARGE_BUNDLE: u64 = 8 << 20;
+/// Small units share a job up to this weight, since waking a thread takes longer than skipping one.
+const JOB_WEIGHT: u64 = 8 << 20;
+/// A job has one more unit for each so many jobs that every thread has had, so that a few units still spread.
+const JOBS_PER_UNIT: usize = 2;
+const MOST_UNITS: usize = 16;
 /// How many large bundles are expanded at once, however many cores there are.
 const LARGE_AT_ONCE: usize = 2;
 
@@ -91,7 +97,7 @@ impl Names for Threads {
     }
 }
 
-/// A unit, and where its results go.
+/// A large unit, and where its results go.
 type Job<T> = (PendingUnit<File>, mpsc::Sender<Vec<T>>);
 
 /// Large bundles wait here, since a thread that blocked on its turn could stall the pool.
@@ -121,11 +127,29 @@ fn is_large(unit: &PendingUnit<File>) -> bool {
     unit.expanded_size().is_some_and(|size| size > LARGE_BUNDLE)
 }
 
+/// `first`, with the small units after it that can share its job.
+fn with_followers(
+    first: PendingUnit<File>,
+    rest: &mut Peekable<impl Iterator<Item = PendingUnit<File>>>,
+    most: usize,
+) -> Vec<PendingUnit<File>> {
+    let (mut weight, mut job) = (first.weight(), vec![first]);
+    while job.len() < most
+        && let Some(unit) = rest.next_if(|unit| {
+            unit.shares_file_with(&job[0]) && weight.saturating_add(unit.weight()) <= JOB_WEIGHT
+        })
+    {
+        weight += unit.weight();
+        job.push(unit);
+    }
+    job
+}
+
 fn run<T: Send>(
-    (unit, reply): Job<T>,
+    unit: PendingUnit<File>,
     zstd: &mut Libzstd,
     read: &(impl Fn(&OpenUnit<File>, usize) -> T + Sync),
-) {
+) -> Vec<T> {
     let is_large = is_large(&unit);
     let unit = unit.open(zstd);
     let places = 0..unit.places();
@@ -136,17 +160,17 @@ fn run<T: Send>(
         places.map(read).collect()
     };
     unit.close(zstd);
-    // Nobody listens once the caller has had enough.
-    let _ = reply.send(results);
+    results
 }
 
 fn run_large<T: Send>(
     jobs: &Mutex<LargeJobs<T>>,
     read: &(impl Fn(&OpenUnit<File>, usize) -> T + Sync),
 ) {
-    for job in std::iter::from_fn(|| lock(jobs).pop()) {
+    for (unit, reply) in std::iter::from_fn(|| lock(jobs).pop()) {
         let mut zstd = lock(&IDLE_DECODERS).pop().unwrap_or_default();
-        run(job, &mut zstd, read);
+        // Nobody listens once the caller has had enough.
+        let _ = reply.send(run(unit, &mut zstd, read));
         lock(&IDLE_DECODERS).push(zstd);
     }
 }
@@ -163,11 +187,11 @@ impl Engine<File> for Threads {
         mut take: impl FnMut(T) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let Some(pool) = pool() else { return self.read_in_turn(units, read, take) };
-        let read = |unit: &OpenUnit<File>, place| read(unit, place, self);
+        let read = &|unit: &OpenUnit<File>, place| read(unit, place, self);
         let large = Mutex::new(LargeJobs { queued: VecDeque::new(), running: 0 });
         let most_waiting = WAITING * pool.current_num_threads();
         let mut units = units.fuse().peekable();
-        let mut waiting = VecDeque::new();
+        let (mut waiting, mut jobs) = (VecDeque::new(), 0);
         pool.in_place_scope_fifo(|scope| {
             loop {
                 while waiting.len() < most_waiting
@@ -177,11 +201,17 @@ impl Engine<File> for Threads {
                     let (reply, results) = mpsc::channel();
                     waiting.push_back(results);
                     if !is_large(&unit) {
-                        scope.spawn_fifo(|_| {
-                            OWN_DECODER.with_borrow_mut(|zstd| run((unit, reply), zstd, &read))
+                        let most = (1 + jobs / (JOBS_PER_UNIT * pool.current_num_threads()))
+                            .min(MOST_UNITS);
+                        let job = with_followers(unit, &mut units, most);
+                        jobs += 1;
+                        scope.spawn_fifo(move |_| {
+                            let run =
+                                |unit| OWN_DECODER.with_borrow_mut(|zstd| run(unit, zstd, read));
+                            let _ = reply.send(job.into_iter().flat_map(run).collect());
                         });
                     } else if lock(&large).push((unit, reply)) {
-                        scope.spawn_fifo(|_| run_large(&large, &read));
+                        scope.spawn_fifo(|_| run_large(&large, read));
                     }
                 }
                 // A reply is lost only if its thread panicked, which the scope then passes on.

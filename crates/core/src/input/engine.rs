@@ -137,6 +137,16 @@ impl<S: Source> PendingUnit<S> {
         self.unit.expanded_size()
     }
 
+    /// The bytes that reading it goes through.
+    pub fn weight(&self) -> u64 {
+        self.unit.weight()
+    }
+
+    /// Whether both lie in one file, and so hold no more open than one does.
+    pub fn shares_file_with(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+
     /// Expands or parses it.
     pub fn open(self, zstd: &mut dyn Zstd) -> OpenUnit<S> {
         let bookmark = Arc::new(Bookmark { file: self.number, unit: self.unit.released() });

@@ -13,8 +13,9 @@ use crate::model::{Problem, le};
 
 /// Enough of a container's start to tell it from a chance match.
 pub(super) const HEAD_SIZE: u64 = 64;
-/// Reads start small, since the next bundle usually follows at once, and grow over host code.
-const CHUNK_SIZES: Range<u64> = 8 << 10..1 << 20;
+/// Reads start small, since the next bundle usually follows at once, and grow over host code. The
+/// largest stays in the processor's cache for all the formats.
+const CHUNK_SIZES: Range<u64> = 8 << 10..256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Format {

@@ -13,6 +13,7 @@ use crate::state::{Action, State};
 use crate::upload::Upload;
 use crate::view;
 use crate::worker::Handle;
+use crate::worker::protocol::{Report, Request};
 
 const LENGTH_MILLISECONDS: u32 = 1000;
 
@@ -54,6 +55,10 @@ impl Component for Rehearsal {
     }
 
     fn update(&mut self, _: &Context<Self>, action: Action) -> bool {
+        if let Action::Report(_, Report::Examined { .. }) = action {
+            let workers = self.0.files.iter().map(|file| file.worker.borrow());
+            workers.for_each(|worker| worker.iter().for_each(|it| it.ask(&Request::WarmUp)));
+        }
         self.0.apply(action);
         self.0.brief_workers();
         true

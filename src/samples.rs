@@ -51,6 +51,8 @@ pub const SAMPLES: [Sample; 5] = [
 ];
 
 impl Sample {
+    pub const LIBRARY: &Self = &SAMPLES[1];
+
     pub fn files(&self) -> Vec<File> {
         self.files.iter().filter_map(|(name, bytes)| crate::browser::file_of(name, bytes)).collect()
     }

@@ -39,6 +39,7 @@ struct Helper {
 #[derive(Default)]
 struct Inbox {
     is_ready: bool,
+    has_failed: bool,
     /// The weight of each errand that has no answer yet.
     backlog: VecDeque<u64>,
     answers: VecDeque<Array>,
@@ -56,6 +57,10 @@ impl Crew {
 
     pub fn is_ready(&self) -> bool {
         self.helpers.iter().any(|helper| helper.inbox.borrow().is_ready)
+    }
+
+    pub fn is_starting(&self) -> bool {
+        !self.is_ready() && self.helpers.iter().any(|helper| !helper.inbox.borrow().has_failed)
     }
 
     pub fn is_idle(&self) -> bool {
@@ -118,7 +123,9 @@ impl Helper {
         let options = EventListenerOptions::enable_prevent_default();
         let errors = EventListener::new_with_options(&worker, "error", options, move |event| {
             event.prevent_default();
-            if of_errors.borrow().is_ready {
+            let mut inbox = of_errors.borrow_mut();
+            inbox.has_failed = true;
+            if inbox.is_ready {
                 send(&Report::Died("a helper stopped".into()));
             }
         });

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
 use js_sys::{Array, Uint8Array};
@@ -11,7 +11,7 @@ use kernarg_core::{Cause, Guess, Source};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, File, FileReaderSync};
 
-use super::read_ahead::ReadAhead;
+use super::read_ahead::{Plan, ReadAhead};
 use crate::browser;
 
 // A read costs most of a millisecond, as much again for each 256 KiB, and less per byte when it is
@@ -46,7 +46,7 @@ pub struct FileSource {
     size: u64,
     /// The latest first.
     blocks: Rc<RefCell<VecDeque<Block>>>,
-    /// Of the latest bundle.
+    /// Of the latest bundles.
     ahead: Rc<RefCell<Option<Rc<ReadAhead>>>>,
 }
 
@@ -124,11 +124,21 @@ impl Source for FileSource {
     }
 
     fn expect(&self, parts: &Guess) {
-        let ranges = ReadAhead::ranges_for(parts(self), self.size);
-        // A small bundle is read through, and many share a block.
-        if ranges.len() < 2 {
+        let (last, mut plan) = (self.ahead.borrow().clone(), Plan::default());
+        let has = |part: &Range<u64>| last.as_ref().is_some_and(|last| last.part(part).is_some());
+        parts(self, &mut |parts| {
+            if parts.iter().all(has) {
+                return ControlFlow::Break(());
+            }
+            plan.add(parts);
+            // A small bundle is read through, and many share a block.
+            let goes_on = plan.ranges.len() > 1 && plan.has_room(last.as_deref());
+            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        if plan.ranges.len() < 2 {
             return;
         }
+        let ranges = plan.finish(self.size);
         // A read that fails here fails again when its bytes are needed.
         if let Ok(bytes) = self.read_ranges(&ranges) {
             self.use_ahead(ReadAhead { ranges, bytes }.into());

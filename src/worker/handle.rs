@@ -39,10 +39,7 @@ impl Handle {
         let messages = EventListener::new(&worker, "message", move |event| {
             browser::reserve_memory();
             let bytes = Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
-            on_report.emit(
-                postcard::from_bytes(&bytes)
-                    .unwrap_or_else(|error| Report::Died(error.to_string())),
-            );
+            on_report.emit(Report::decode(&bytes));
         });
         let errors = EventListener::new(&worker, "error", move |event| {
             let message = event.dyn_ref::<ErrorEvent>().map(ErrorEvent::message);

@@ -50,15 +50,17 @@ impl Lister {
         }
     }
 
+    /// `has_time` hears whether helpers are about to be hired, or to start.
     pub fn list_while(
         &mut self,
-        has_time: &dyn Fn() -> bool,
+        has_time: &dyn Fn(bool) -> bool,
         others: OtherFiles,
         listed: &mut Listed,
     ) -> Listing {
         // The slice before this one was not enough, and has given the page something to draw.
-        let needs_help = self.has_errands && self.reader.has_found_a_kernel();
-        if let Some(upload) = self.upload.take_if(|_| needs_help) {
+        if self.needs_help()
+            && let Some(upload) = self.upload.take()
+        {
             self.crew.hire(&upload, others);
         }
         self.try_list(has_time, listed).unwrap_or_else(|error| {
@@ -67,9 +69,13 @@ impl Lister {
         })
     }
 
+    fn needs_help(&self) -> bool {
+        self.upload.is_some() && self.has_errands && self.reader.has_found_a_kernel()
+    }
+
     fn try_list(
         &mut self,
-        has_time: &dyn Fn() -> bool,
+        has_time: &dyn Fn(bool) -> bool,
         listed: &mut Listed,
     ) -> Result<Listing, Error> {
         while let Some((receipts, reports)) = self.crew.next_answer() {
@@ -77,7 +83,7 @@ impl Lister {
             reports.iter().for_each(|report| forward(&report));
         }
         self.crew.assign();
-        while has_time() {
+        while has_time(self.needs_help() || self.crew.is_starting()) {
             if let Some(unit) = self.own.take_if(|_| self.crew.is_idle()) {
                 let receipt = self.reader.read(unit, send);
                 self.settle(receipt, listed)?;

@@ -18,6 +18,7 @@ mod serve;
 mod unclaimed;
 mod unit_reader;
 mod vocabulary;
+mod warm_up;
 
 #[cfg(test)]
 pub use batcher::Batcher;

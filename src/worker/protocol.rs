@@ -23,6 +23,8 @@ pub enum Request {
     LaunchOf(Option<usize>),
     /// Has no answer.
     MakeRoomFor(OtherFiles),
+    /// Has no answer, and keeps the worker busy for a part of a second.
+    WarmUp,
 }
 
 /// What else the page has open, which a file's worker shares the processor with.
@@ -116,6 +118,14 @@ pub enum Report {
     },
     /// The worker can do no more.
     Died(String),
+}
+
+impl Report {
+    /// One copy of its code serves the page, and the worker that warms it up.
+    #[inline(never)]
+    pub fn decode(bytes: &[u8]) -> Self {
+        postcard::from_bytes(bytes).unwrap_or_else(|error| Self::Died(error.to_string()))
+    }
 }
 
 /// What was found since the last batch. Libraries repeat names and layouts for each target, so each

@@ -1,14 +1,18 @@
-//! The parts of a bundle that a listing needs, fetched in one read.
+//! The parts of some bundles that a listing needs, fetched in one read.
 
 use std::ops::Range;
 
 use js_sys::Uint8Array;
 
-/// How many parts of a bundle share one read, and how many bytes.
-const MOST_PARTS: usize = 64;
+/// How many parts share one read, and how many bytes.
+const MOST_PARTS: usize = 512;
 const MOST_BYTES: u64 = 32 << 20;
-/// Each part goes on by so much: after the last, to the next bundle's table.
+/// A longer read costs no less for each byte.
+const ENOUGH_BYTES: u64 = 8 << 20;
+/// The last part goes on by so much, to the next bundle's table.
 const MARGIN: u64 = 16 << 10;
+/// Each part costs about as much as reading so many bytes more.
+const LARGEST_GAP: u64 = 80 << 10;
 
 pub struct ReadAhead {
     /// In the file, in order.
@@ -17,23 +21,43 @@ pub struct ReadAhead {
     pub bytes: Uint8Array,
 }
 
-impl ReadAhead {
-    /// What to read for these parts. Those that lie close become one.
-    pub fn ranges_for(parts: Vec<Range<u64>>, file_size: u64) -> Vec<Range<u64>> {
-        let mut joined: Vec<Range<u64>> = Vec::new();
-        let mut room = MOST_BYTES;
-        for Range { start, end } in parts.into_iter().take(MOST_PARTS) {
-            let Some(left) = room.checked_sub(end - start) else { continue };
-            room = left;
-            let end = file_size.min(end + MARGIN);
-            match joined.last_mut() {
-                Some(last) if start <= last.end + 4 * MARGIN => last.end = last.end.max(end),
-                _ => joined.push(start..end),
+/// What to read for the parts so far. Those that lie close become one.
+#[derive(Default)]
+pub struct Plan {
+    pub ranges: Vec<Range<u64>>,
+    parts: usize,
+    bytes: u64,
+}
+
+impl Plan {
+    pub fn add(&mut self, parts: Vec<Range<u64>>) {
+        for Range { start, end } in parts.into_iter().take(MOST_PARTS - self.parts) {
+            if self.bytes + (end - start) > MOST_BYTES {
+                continue;
+            }
+            (self.parts, self.bytes) = (self.parts + 1, self.bytes + (end - start));
+            match self.ranges.last_mut() {
+                Some(last) if start <= last.end + LARGEST_GAP => last.end = last.end.max(end),
+                _ => self.ranges.push(start..end),
             }
         }
-        joined
     }
 
+    /// Reads grow from the size of the `last`, so the first kernel does not wait for a long one.
+    pub fn has_room(&self, last: Option<&ReadAhead>) -> bool {
+        let last = last.map_or(0, |last| u64::from(last.bytes.length()));
+        self.bytes < ENOUGH_BYTES.min(2 * last) && self.parts < MOST_PARTS / 2
+    }
+
+    pub fn finish(mut self, file_size: u64) -> Vec<Range<u64>> {
+        if let Some(last) = self.ranges.last_mut() {
+            last.end = file_size.min(last.end + MARGIN);
+        }
+        self.ranges
+    }
+}
+
+impl ReadAhead {
     /// `None` unless one range has it all.
     pub fn part(&self, wanted: &Range<u64>) -> Option<Uint8Array> {
         let mut before = 0;

@@ -20,9 +20,14 @@ use super::lister::{Lister, Listing};
 use super::post::{decoded, scope, send};
 use super::protocol::{OtherFiles, Report, Request};
 use super::unit_reader::UnitReader;
+use super::warm_up::warm_up;
 use crate::browser;
+use crate::samples::Sample;
+use crate::upload::Upload;
 
 const SLICE_MILLISECONDS: u32 = 100;
+/// Helpers start, and say that they have, only between slices.
+const SHORT_SLICE_MILLISECONDS: u32 = 25;
 
 pub fn serve() {
     std::panic::set_hook(Box::new(|panic| send(&Report::Died(panic.to_string()))));
@@ -95,10 +100,15 @@ fn work(
     examiner: Rc<RefCell<Examiner>>,
     others: Rc<Cell<OtherFiles>>,
 ) {
-    let deadline = Date::now() + f64::from(SLICE_MILLISECONDS);
-    let has_time = || Date::now() < deadline;
+    let start = Date::now();
+    let elapsed = || Date::now() - start;
+    let has_time = || elapsed() < f64::from(SLICE_MILLISECONDS);
     let mut pause = 0;
     if let Some(listing) = &mut lister {
+        let has_time = |awaits_help| {
+            elapsed()
+                < f64::from(if awaits_help { SHORT_SLICE_MILLISECONDS } else { SLICE_MILLISECONDS })
+        };
         match listing.list_while(&has_time, others.get(), &mut examiner.borrow_mut().listed) {
             Listing::Partial => {}
             Listing::Whole => lister = None,
@@ -119,6 +129,10 @@ fn answer(request: Request, Served { examiner, launches, others }: &Served) {
     };
     match request {
         Request::MakeRoomFor(now) => others.set(now),
+        Request::WarmUp => {
+            let uploads = Upload::of_files(&Sample::LIBRARY.files());
+            uploads.iter().flat_map(|upload| open(&upload.message())).for_each(warm_up)
+        }
         Request::Launches(query) => of_trace(&|launches| Some(launches.page(query))),
         Request::Launch(number) => of_trace(&|launches| launches.numbered(number)),
         Request::LaunchOf(kernel) => of_trace(&|launches| launches.of_most_interest(kernel)),

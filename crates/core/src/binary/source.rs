@@ -1,12 +1,14 @@
 //! Ranged reads. Libraries reach gigabytes, so no reader asks for a whole file.
 
 use alloc::{borrow::Cow, vec::Vec};
-use core::ops::Range;
+use core::ops::{ControlFlow, Range};
 
 use crate::model::{Cause, Problem};
 
 /// See [`Source::expect`].
-pub type Guess<'a> = dyn Fn(&dyn Source) -> Vec<Range<u64>> + 'a;
+pub type Guess<'a> = dyn Fn(&dyn Source, &mut Parts) + 'a;
+/// Takes the parts of one bundle, and says whether it wants those of the next.
+pub(crate) type Parts<'a> = dyn FnMut(Vec<Range<u64>>) -> ControlFlow<()> + 'a;
 
 /// Bytes that can be read by range: a file natively, a `File` in a browser.
 pub trait Source {
@@ -17,7 +19,7 @@ pub trait Source {
     fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, Cause>;
 
     /// For a source to which one read of many parts is cheaper: `parts` guesses, from a look at
-    /// it, which are read next. They come in order.
+    /// it, which are read next. They come in order, a bundle at a time, until it has enough.
     fn expect(&self, _parts: &Guess) {}
 }
 

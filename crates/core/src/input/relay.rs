@@ -29,6 +29,7 @@ pub struct Relay<'a, F: Files> {
 }
 
 /// Where a unit lies.
+#[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ticket {
     unit: Unit,
@@ -123,7 +124,7 @@ impl<F: Files, E: Engine<F::File>> Input<F, E> {
     /// The units of a [`Relay`] through the same files.
     pub fn redeem(
         &self,
-        tickets: Vec<Ticket>,
+        tickets: impl IntoIterator<Item = Ticket>,
     ) -> impl Iterator<Item = Result<PendingUnit<F::File>, Error>> {
         let mut open = None;
         tickets.into_iter().map(move |Ticket { unit, number, read_to }| {

@@ -93,7 +93,7 @@ impl Source for Metered<'_> {
         if self.is_spent() { Err(Self::LIMIT.exceeded()) } else { self.source.read(offset, len) }
     }
 
-    // Not counted: the parts lie in a bundle's own entries, and no byte is in two of those.
+    // Not counted: a source takes a bounded amount for each bundle, which counts as a unit.
     fn expect(&self, parts: &Guess) {
         self.source.expect(parts);
     }

@@ -1,16 +1,17 @@
 //! Clang offload bundles: the magic, a count, then for each entry its offset, size and id.
 
 use alloc::{string::String, vec::Vec};
-use core::ops::Range;
 
 use super::BundleEntry;
 use crate::binary::source::Window;
 use crate::binary::{Source, elf};
-use crate::model::{Cause, Problem, le, limits, target};
+use crate::model::{Cause, Problem, le, limits};
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const HEADER_SIZE: u64 = 32;
 const ENTRY_SIZE: u64 = 24;
+/// One read of so much has the entries of some fifteen targets.
+const USUAL_TABLE: u64 = 1024;
 const LONGEST_ID: u64 = limits::BUNDLE_ID.max;
 
 /// Whether the magic starts a table. It also stands in section names and in the runtime's strings.
@@ -23,21 +24,24 @@ pub(super) fn is_plausible(head: &[u8]) -> bool {
 /// The entries in file order, and where the table ends.
 pub(super) fn entries(bundle: Window) -> Result<(Vec<BundleEntry>, u64), Problem> {
     const WHAT: &str = "the offload bundle's table";
-    let count = le(&bundle.read(0, HEADER_SIZE, WHAT)?, MAGIC.len(), 8);
+    let head = bundle.take(USUAL_TABLE).bytes()?;
+    let read = |offset, size| {
+        head.read(offset, size as usize).or_else(|_| bundle.read(offset, size, WHAT))
+    };
+    let count = le(&read(0, HEADER_SIZE)?, MAGIC.len(), 8);
     limits::BUNDLE_ENTRIES.check(count).map_err(|cause| bundle.problem(cause))?;
 
     let mut entries = Vec::new();
     let mut position = HEADER_SIZE;
     for _ in 0..count {
-        let fields = bundle.read(position, ENTRY_SIZE, WHAT)?;
+        let fields = read(position, ENTRY_SIZE)?;
         let id_len = le(&fields, 16, 8);
         if !(1..=LONGEST_ID).contains(&id_len) {
             return Err(bundle
                 .skip(position)
                 .problem(Cause::malformed("an offload bundle's entry has no valid id")));
         }
-        let id = String::from_utf8_lossy(&bundle.read(position + ENTRY_SIZE, id_len, WHAT)?)
-            .into_owned();
+        let id = String::from_utf8_lossy(&read(position + ENTRY_SIZE, id_len)?).into_owned();
         entries.push(BundleEntry { offset: le(&fields, 0, 8), size: le(&fields, 8, 8), id });
         position += ENTRY_SIZE + id_len;
     }
@@ -58,22 +62,4 @@ pub(super) fn without_empty(container: Window, mut entries: Vec<BundleEntry>) ->
         entry.size > 0 || !entry.id.starts_with("host-") && is_orphan(entry.offset)
     });
     entries
-}
-
-/// A guess at the parts of these entries that listing their kernels reads: the start of each, and
-/// the section table at its end. All targets mostly have the same kernels, so the first stands for all.
-pub(super) fn listed_parts(file: &dyn Source, entries: &[(Range<u64>, &str)]) -> Vec<Range<u64>> {
-    const SECTION_TABLE: u64 = 4096;
-    let [(first, _), _, ..] = entries else { return Vec::new() };
-    let first = Window::whole(file).take(first.end).skip(first.start);
-    let Ok((notes, descriptors)) = elf::ends_of_notes_and_descriptors(first) else {
-        return Vec::new();
-    };
-    let parts = |(Range { start, end }, id): &(Range<u64>, &str)| {
-        let may_preload = id.find("gfx").is_none_or(|at| target::may_preload(&id[at..]));
-        let head = if may_preload { descriptors } else { notes }.min(end - start);
-        let head_end = (start + head + head / 16).min(*end);
-        [*start..head_end, end.saturating_sub(SECTION_TABLE).max(head_end)..*end]
-    };
-    entries.iter().flat_map(parts).collect()
 }

@@ -10,6 +10,7 @@ mod budget;
 mod bundle;
 mod compressed;
 mod file_names;
+mod guess;
 mod host;
 mod kpack;
 mod member;

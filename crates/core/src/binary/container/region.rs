@@ -8,7 +8,7 @@ use super::budget::Expansion;
 use super::search::{self, Format, Search};
 use super::task::{Enclosure, Step, Task};
 use super::unit::Payload;
-use super::{BundleEntry, bundle, compressed, offload};
+use super::{BundleEntry, bundle, compressed, guess, offload};
 use crate::binary::elf::Elf;
 use crate::binary::source::Window;
 use crate::model::{Cause, Foreign, Problem};
@@ -142,6 +142,6 @@ fn open_entries(
             }
         });
     }
-    rest.source.expect(&|file| bundle::listed_parts(file, &images));
+    rest.source.expect(&|file, take| guess::listed_parts(file, &images, take));
     Ok(container)
 }

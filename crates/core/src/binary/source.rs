@@ -128,3 +128,27 @@ impl<'a> Window<'a> {
         cause.at(self.start)
     }
 }
+
+/// A window's source, with the first bytes of that window at hand for many small reads.
+pub(crate) struct Start<'a> {
+    window: Window<'a>,
+    bytes: Cow<'a, [u8]>,
+}
+
+impl<'a> Start<'a> {
+    pub fn read(window: Window<'a>, size: u64) -> Result<Self, Problem> {
+        Ok(Self { window, bytes: window.take(size).bytes()? })
+    }
+}
+
+impl Source for Start<'_> {
+    fn size(&self) -> u64 {
+        self.window.source.size()
+    }
+
+    fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, Cause> {
+        let within = offset.checked_sub(self.window.start).and_then(|it| usize::try_from(it).ok());
+        let held = within.and_then(|within| self.bytes.get(within..)?.get(..len));
+        held.map_or_else(|| self.window.source.read(offset, len), |it| Ok(it.into()))
+    }
+}

@@ -3,8 +3,8 @@
 use alloc::{string::String, vec::Vec};
 
 use super::BundleEntry;
-use crate::binary::source::Window;
-use crate::binary::{Source, elf};
+use crate::binary::elf;
+use crate::binary::source::{Start, Window};
 use crate::model::{Cause, Problem, le, limits};
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -24,24 +24,23 @@ pub(super) fn is_plausible(head: &[u8]) -> bool {
 /// The entries in file order, and where the table ends.
 pub(super) fn entries(bundle: Window) -> Result<(Vec<BundleEntry>, u64), Problem> {
     const WHAT: &str = "the offload bundle's table";
-    let head = bundle.take(USUAL_TABLE).bytes()?;
-    let read = |offset, size| {
-        head.read(offset, size as usize).or_else(|_| bundle.read(offset, size, WHAT))
-    };
-    let count = le(&read(0, HEADER_SIZE)?, MAGIC.len(), 8);
+    let start = Start::read(bundle, USUAL_TABLE)?;
+    let bundle = Window { source: &start, ..bundle };
+    let count = le(&bundle.read(0, HEADER_SIZE, WHAT)?, MAGIC.len(), 8);
     limits::BUNDLE_ENTRIES.check(count).map_err(|cause| bundle.problem(cause))?;
 
     let mut entries = Vec::new();
     let mut position = HEADER_SIZE;
     for _ in 0..count {
-        let fields = read(position, ENTRY_SIZE)?;
+        let fields = bundle.read(position, ENTRY_SIZE, WHAT)?;
         let id_len = le(&fields, 16, 8);
         if !(1..=LONGEST_ID).contains(&id_len) {
             return Err(bundle
                 .skip(position)
                 .problem(Cause::malformed("an offload bundle's entry has no valid id")));
         }
-        let id = String::from_utf8_lossy(&read(position + ENTRY_SIZE, id_len)?).into_owned();
+        let id = String::from_utf8_lossy(&bundle.read(position + ENTRY_SIZE, id_len, WHAT)?)
+            .into_owned();
         entries.push(BundleEntry { offset: le(&fields, 0, 8), size: le(&fields, 8, 8), id });
         position += ENTRY_SIZE + id_len;
     }

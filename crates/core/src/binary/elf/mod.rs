@@ -13,7 +13,7 @@ use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::pod::{self, Pod};
 
-use crate::binary::source::Window;
+use crate::binary::source::{Start, Window};
 use crate::model::{Cause, Foreign, Problem, limits};
 
 pub(crate) use notes::Notes;
@@ -21,6 +21,7 @@ pub(crate) use notes::Notes;
 pub(crate) const MAGIC: &[u8] = &elf::ELFMAG;
 pub(crate) const FLAGS_AT: usize = core::mem::offset_of!(FileHeader64<LE>, e_flags);
 pub(crate) const HEADER_SIZE: u64 = size_of::<FileHeader64<LE>>() as u64;
+const USUAL_HEADERS: u64 = HEADER_SIZE + 10 * size_of::<ProgramHeader64<LE>>() as u64;
 /// `.comment` is short, and one of a few unloaded string sections: the others are DWARF's.
 const COMMENT_SIZE: u64 = 4096;
 const MOST_STRING_SECTIONS: usize = 8;
@@ -42,8 +43,7 @@ pub(crate) fn is_amdgpu(bytes: &[u8]) -> bool {
 
 /// By the program headers alone. A linker puts the descriptors in the first segment that it loads.
 pub(crate) fn ends_of_notes_and_descriptors(object: Window) -> Result<(u64, u64), Problem> {
-    let header = read_table::<FileHeader64<LE>>(object, 0, 1, "the ELF header")?[0];
-    let segments = read_segments(object, &header)?;
+    let (_, segments) = read_headers(object)?;
     let end = |kind| {
         let first = segments.iter().find(|segment| segment.p_type.get(LE) == kind);
         first.map_or(0, |it| it.p_offset.get(LE).saturating_add(it.p_filesz.get(LE)))
@@ -51,26 +51,21 @@ pub(crate) fn ends_of_notes_and_descriptors(object: Window) -> Result<(u64, u64)
     Ok((end(elf::PT_NOTE), end(elf::PT_LOAD)))
 }
 
-fn read_segments(
-    object: Window,
-    header: &FileHeader64<LE>,
-) -> Result<Vec<ProgramHeader64<LE>>, Problem> {
+/// The file's header and the program headers, which mostly follow it and so take no further read.
+fn read_headers(object: Window) -> Result<(FileHeader64<LE>, Vec<ProgramHeader64<LE>>), Problem> {
+    let start = Start::read(object, USUAL_HEADERS)?;
+    let object = Window { source: &start, ..object };
+    let header = read_table::<FileHeader64<LE>>(object, 0, 1, "the ELF header")?[0];
     let count = header.e_phnum.get(LE).into();
     limits::ELF_SEGMENTS.check(count).map_err(|cause| object.problem(cause))?;
-    read_table(object, header.e_phoff.get(LE), count, "the ELF program header table")
+    Ok((header, read_table(object, header.e_phoff.get(LE), count, "the ELF program header table")?))
 }
 
 impl<'a> Elf<'a> {
     /// Reads the ELF at the start of `window`, and narrows the window to it.
     pub fn parse(window: Window<'a>) -> Result<Self, Problem> {
-        let header = read_table::<FileHeader64<LE>>(window, 0, 1, "the ELF header")?[0];
-        let mut elf = Self {
-            window,
-            header,
-            sections: Vec::new(),
-            segments: read_segments(window, &header)?,
-            lost_sections: None,
-        };
+        let (header, segments) = read_headers(window)?;
+        let mut elf = Self { window, header, sections: Vec::new(), segments, lost_sections: None };
 
         let segment_ends = elf
             .segments

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use kernarg_core::{Cause, Source, limits};
+use kernarg_core::{Cause, Interest, Source, limits};
 
 use crate::Error;
 
@@ -59,6 +59,10 @@ impl Source for File {
             Bytes::InMemory(bytes) => Source::read(bytes, self.start + offset, len),
             Bytes::OnDisk(file) => read_range(file, self.start + offset, len).map(Cow::Owned),
         }
+    }
+
+    fn dull_parts(&self, count: usize, is_of_interest: &Interest) -> usize {
+        crate::threads::count_before_first(count, |part| is_of_interest(self, part))
     }
 }
 

@@ -41,6 +41,15 @@ fn pool() -> Option<&'static ThreadPool> {
     POOL.as_ref().filter(|(_, owner)| *owner == std::process::id()).map(|(pool, _)| pool)
 }
 
+/// How many numbers below `count` come before the first that passes `test`. It says 0 if it has no
+/// threads to try them on.
+pub(crate) fn count_before_first(count: usize, test: impl Fn(usize) -> bool + Sync) -> usize {
+    let Some(pool) = pool().filter(|pool| pool.current_num_threads() > 1 && count > 1) else {
+        return 0;
+    };
+    pool.install(|| (0..count).into_par_iter().position_first(&test)).unwrap_or(count)
+}
+
 /// The decoders of large bundles outlast a read, since the allocator would hold on to their
 /// buffers while the next read made its own.
 static IDLE_DECODERS: Mutex<Vec<Libzstd>> = Mutex::new(Vec::new());

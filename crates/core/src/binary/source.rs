@@ -10,6 +10,9 @@ pub type Guess<'a> = dyn Fn(&dyn Source, &mut Parts) + 'a;
 /// Takes the parts of one bundle, and says whether it wants those of the next.
 pub(crate) type Parts<'a> = dyn FnMut(Vec<Range<u64>>) -> ControlFlow<()> + 'a;
 
+/// See [`Source::dull_parts`].
+pub type Interest<'a> = dyn Fn(&dyn Source, usize) -> bool + Sync + 'a;
+
 /// Bytes that can be read by range: a file natively, a `File` in a browser.
 pub trait Source {
     /// How many bytes there are.
@@ -21,6 +24,12 @@ pub trait Source {
     /// For a source to which one read of many parts is cheaper: `parts` guesses, from a look at
     /// it, which are read next. They come in order, a bundle at a time, until it has enough.
     fn expect(&self, _parts: &Guess) {}
+
+    /// For a source that has threads: how many of `count` parts of it come before the first that
+    /// `is_of_interest`, which is given the source and a part's number. Fewer is right too.
+    fn dull_parts(&self, _count: usize, _is_of_interest: &Interest) -> usize {
+        0
+    }
 }
 
 impl Source for [u8] {
@@ -55,6 +64,10 @@ impl<S: Source + ?Sized> Source for &S {
 
     fn expect(&self, parts: &Guess) {
         (**self).expect(parts);
+    }
+
+    fn dull_parts(&self, count: usize, is_of_interest: &Interest) -> usize {
+        (**self).dull_parts(count, is_of_interest)
     }
 }
 

@@ -3,7 +3,8 @@
 use alloc::borrow::Cow;
 use core::cell::Cell;
 
-use crate::binary::{Guess, Source};
+use super::search::LARGEST_CHUNK;
+use crate::binary::{Guess, Interest, Source};
 use crate::model::Cause;
 use crate::model::limits::{self, Limit};
 
@@ -96,5 +97,12 @@ impl Source for Metered<'_> {
     // Not counted: a source takes a bounded amount for each bundle, which counts as a unit.
     fn expect(&self, parts: &Guess) {
         self.source.expect(parts);
+    }
+
+    fn dull_parts(&self, count: usize, is_of_interest: &Interest) -> usize {
+        let affordable = usize::try_from(self.left() / LARGEST_CHUNK).unwrap_or(usize::MAX);
+        let dull = self.source.dull_parts(count.min(affordable), is_of_interest);
+        self.spend(dull as u64 * LARGEST_CHUNK);
+        dull
     }
 }

@@ -15,7 +15,10 @@ use crate::model::{Problem, le};
 pub(super) const HEAD_SIZE: u64 = 64;
 /// Reads start small, since the next bundle usually follows at once, and grow over host code. The
 /// largest stays in the processor's cache for all the formats.
-const CHUNK_SIZES: Range<u64> = 8 << 10..256 << 10;
+const CHUNK_SIZES: Range<u64> = 8 << 10..LARGEST_CHUNK;
+pub(super) const LARGEST_CHUNK: u64 = 256 << 10;
+/// How many of those a source's threads may search in one step.
+const CHUNKS_AT_ONCE: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Format {
@@ -92,26 +95,48 @@ impl Search {
             if has_searched_far {
                 return Ok(Poll::Pending);
             }
+            if self.chunk_size == LARGEST_CHUNK {
+                self.pass_dull_chunks(file, range.end);
+            }
             let size = self.chunk_size.min(range.end - self.searched_to);
             has_searched_far = size == CHUNK_SIZES.end;
-            let chunk = file.skip(self.searched_to).take(size + HEAD_SIZE).bytes()?;
-            for format in Format::ALL {
-                let starts =
-                    memmem::find_iter(&chunk, format.magic()).take_while(|&at| (at as u64) < size);
-                let counts = |&at: &usize| {
-                    let head = &chunk[at..];
-                    format.is_plausible(head)
-                        || self.takes_damaged
-                            && Format::of(head).is_some()
-                            && !is_text(head, format)
-                };
-                self.matches
-                    .extend(starts.filter(counts).map(|at| (self.searched_to + at as u64, format)));
-            }
-            self.matches.sort_unstable_by(|a, b| b.cmp(a));
+            self.matches = self.matches_in(file, self.searched_to, size)?;
             self.searched_to += size;
             self.chunk_size = (2 * self.chunk_size).min(CHUNK_SIZES.end);
         }
+    }
+
+    fn pass_dull_chunks(&mut self, file: Window, end: u64) {
+        let count = ((end - self.searched_to) / LARGEST_CHUNK).min(CHUNKS_AT_ONCE);
+        let Window { start, size, .. } = file;
+        let dull = file.source.dull_parts(count as usize, &|source, chunk| {
+            let at = self.searched_to + chunk as u64 * LARGEST_CHUNK;
+            let found = self.matches_in(Window { source, start, size }, at, LARGEST_CHUNK);
+            !found.is_ok_and(|found| found.is_empty())
+        });
+        self.searched_to += dull as u64 * LARGEST_CHUNK;
+    }
+
+    /// Those that start in the `size` bytes from `start`, the nearest last.
+    fn matches_in(
+        &self,
+        file: Window,
+        start: u64,
+        size: u64,
+    ) -> Result<Vec<(u64, Format)>, Problem> {
+        let (chunk, mut matches) = (file.skip(start).take(size + HEAD_SIZE).bytes()?, Vec::new());
+        for format in Format::ALL {
+            let starts =
+                memmem::find_iter(&chunk, format.magic()).take_while(|&at| (at as u64) < size);
+            let counts = |&at: &usize| {
+                let head = &chunk[at..];
+                format.is_plausible(head)
+                    || self.takes_damaged && Format::of(head).is_some() && !is_text(head, format)
+            };
+            matches.extend(starts.filter(counts).map(|at| (start + at as u64, format)));
+        }
+        matches.sort_unstable_by(|a, b| b.cmp(a));
+        Ok(matches)
     }
 }
 

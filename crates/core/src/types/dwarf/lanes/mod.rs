@@ -16,7 +16,9 @@ use super::strides::HEAD;
 const LANES: usize = 4;
 const MOST_PIECES: usize = 64;
 const SMALLEST_PIECE: usize = 1024;
-/// A piece takes no longer entry, since it tries again at each byte that it cannot read.
+/// In its first so many bytes, a piece starts again after each that it cannot read. Later it gives up.
+const RUN_UP: usize = 512;
+/// A piece takes no longer entry, so that each such try is short.
 const LONGEST_ENTRY: usize = 64;
 
 /// A walk over the entries that start before `stop`.
@@ -48,26 +50,29 @@ impl Finder {
         let size = entries.len().div_ceil(MOST_PIECES).max(SMALLEST_PIECE);
         let piece = |start| Walk::new(start, entries.len().min(start + size));
         let mut pieces: Vec<_> = (0..entries.len()).step_by(size).map(piece).collect();
-        self.walk_side_by_side(entries, &mut pieces);
+        self.walk_side_by_side(entries, &mut pieces, size);
         let mut whole = Walk::new(0, entries.len());
         let _damage = pieces.into_iter().try_for_each(|it| self.join(entries, &mut whole, it));
         whole.stop = entries.len();
         whole
     }
 
-    /// Stops when there are too few pieces left for the lanes.
-    fn walk_side_by_side(&self, entries: &[u8], pieces: &mut [Walk]) {
+    /// Stops when there are too few pieces left for the lanes. Each has this `size`, or is the last.
+    fn walk_side_by_side(&self, entries: &[u8], pieces: &mut [Walk], size: usize) {
         let Some((first, rest)) = pieces.split_first_chunk_mut::<LANES>() else { return };
         let (mut lanes, mut waiting) = (first.each_mut(), rest.iter_mut());
         loop {
             let stopped = self.hurry(entries, lanes.each_mut().map(|lane| &mut **lane));
             let lane = &mut lanes[stopped];
             let near = &entries[..entries.len().min(lane.at + LONGEST_ENTRY)];
-            if lane.at >= lane.stop {
+            if lane.at < lane.stop && self.take_one(near, lane).is_some() {
+                continue;
+            }
+            if lane.at < lane.stop && lane.stop - lane.at + RUN_UP > size {
+                **lane = Walk::new(lane.at + 1, lane.stop);
+            } else {
                 let Some(next) = waiting.next() else { return };
                 *lane = next;
-            } else if self.take_one(near, lane).is_none() {
-                **lane = Walk::new(lane.at + 1, lane.stop);
             }
         }
     }

@@ -44,13 +44,13 @@ pub(crate) fn read_header(mut document: Cursor) -> Header {
 pub(crate) fn read_kernels(
     mut document: Cursor,
     version: Option<u8>,
-    listing: &mut Listing,
+    (listing, recent): (&mut Listing, &mut RecentLists),
 ) -> Result<(), Problem> {
     let mut first_fault = Ok(());
     let start = document.offset();
     let mut has_kernel_list = false;
     let mut has_version = false;
-    let mut recent = RecentLists::default();
+
     let walked = document.map(|key, value| {
         has_version |= matches!(key, b"Version" | b"amdhsa.version");
         if !matches!(key, b"amdhsa.kernels" | b"Kernels") {
@@ -60,7 +60,7 @@ pub(crate) fn read_kernels(
         value.array(|item| {
             listing.check_room().map_err(|cause| cause.at(item.offset()))?;
             let start = item.clone();
-            match read_kernel(item, version, &mut recent, &mut listing.args) {
+            match read_kernel(item, version, recent, &mut listing.args) {
                 Ok(kernel) => listing.push(kernel),
                 Err(problem) => {
                     listing.pass_over();
@@ -80,41 +80,41 @@ pub(crate) fn read_kernels(
     Ok(())
 }
 
-/// The latest lists of arguments, with their bytes. Comparing those is far quicker than parsing.
+/// A listing's latest lists of arguments, with their bytes. Comparing those is far quicker than
+/// parsing. They outlast a document, since each object that was linked has its own.
 #[derive(Default)]
-struct RecentLists<'a>(VecDeque<RecentList<'a>>);
+pub(crate) struct RecentLists(VecDeque<RecentList>);
 
-#[derive(Clone, Copy)]
-struct RecentList<'a> {
-    bytes: &'a [u8],
+struct RecentList {
+    bytes: Vec<u8>,
     id: ListId,
     fields_end: u32,
 }
 
-impl<'a> RecentLists<'a> {
+impl RecentLists {
     const MOST: usize = 16;
 
-    fn skip_known(&self, list: &mut Cursor) -> Option<RecentList<'a>> {
-        self.0.iter().find(|known| list.skip_if(known.bytes)).copied()
+    fn skip_known(&self, list: &mut Cursor) -> Option<&RecentList> {
+        self.0.iter().find(|known| list.skip_if(&known.bytes))
     }
 
-    fn add(&mut self, list: RecentList<'a>) {
+    fn add(&mut self, bytes: &[u8], id: ListId, fields_end: u32) {
         self.0.truncate(Self::MOST - 1);
-        self.0.push_front(list);
+        self.0.push_front(RecentList { bytes: bytes.into(), id, fields_end });
     }
 }
 
 /// Its arguments go to `lists`, unless it is at fault.
-fn read_kernel<'a>(
-    cursor: &mut Cursor<'a>,
+fn read_kernel(
+    cursor: &mut Cursor,
     version: Option<u8>,
-    recent: &mut RecentLists<'a>,
+    recent: &mut RecentLists,
     lists: &mut ArgLists,
 ) -> Result<Kernel, Problem> {
     let start = cursor.offset();
     let mut kernel = Kernel::default();
     kernel.layout.version = version;
-    let mut known = None;
+    let mut known: Option<&RecentList> = None;
     // Those of the list that was parsed, if it has only one.
     let mut bytes = None;
     cursor.map(|key, value| match key {
@@ -146,7 +146,7 @@ fn read_kernel<'a>(
         lists.push_again(known.id);
     } else {
         let id = lists.push(core::mem::take(&mut kernel.layout.args));
-        bytes.into_iter().for_each(|bytes| recent.add(RecentList { bytes, id, fields_end }));
+        bytes.into_iter().for_each(|bytes| recent.add(bytes, id, fields_end));
     }
     Ok(kernel)
 }

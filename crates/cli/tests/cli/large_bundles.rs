@@ -54,3 +54,27 @@ fn a_mangled_name_skips_other_metadata_but_not_the_damage_that_took_it() {
     let beside_it = [file, fixture("signatures.co")].concat();
     assert!(pipe(&["check", "-", "-k", name], beside_it).stdout.contains("unreadable"));
 }
+
+#[test]
+fn threads_miss_no_code_object_in_host_code_and_keep_the_order() {
+    // The search's chunks have reached their full size by here, and 256 of them make a step.
+    const FIRST_FULL_CHUNK: usize = 248 << 10;
+    const CHUNK: usize = 256 << 10;
+    let object = fixture("before.co");
+    for (chunks, bytes_before) in [(0, 1), (3, 0), (3, 1), (3, 3), (3, 63), (256, 2), (258, 2)] {
+        let first = FIRST_FULL_CHUNK + chunks * CHUNK - bytes_before;
+        // Two lie far apart, and the rest are enough for jobs of several each.
+        let close = (0..300).map(|number| first + 12 * CHUNK + number * object.len());
+        let offsets: Vec<_> = [first, first + 5 * CHUNK].into_iter().chain(close).collect();
+        let mut file = Vec::new();
+        for &offset in &offsets {
+            file.resize(offset, 0xcc);
+            file.extend(&object);
+        }
+        file.resize(file.len() + 4 * CHUNK, 0xcc);
+        let json = pipe(&["show", "-", "--format", "json"], file).json();
+        let found =
+            items(&json, "code_objects").iter().map(|it| it["offset"].as_u64().unwrap() as usize);
+        assert_eq!(found.collect::<Vec<_>>(), offsets);
+    }
+}

@@ -68,10 +68,10 @@ fn threads_miss_no_code_object_in_host_code_and_keep_the_order() {
         let offsets: Vec<_> = [first, first + 5 * CHUNK].into_iter().chain(close).collect();
         let mut file = Vec::new();
         for &offset in &offsets {
-            file.resize(offset, 0xcc);
+            file.resize(offset, 0);
             file.extend(&object);
         }
-        file.resize(file.len() + 4 * CHUNK, 0xcc);
+        file.resize(file.len() + 4 * CHUNK, 0);
         let json = pipe(&["show", "-", "--format", "json"], file).json();
         let found =
             items(&json, "code_objects").iter().map(|it| it["offset"].as_u64().unwrap() as usize);

@@ -4,7 +4,6 @@
 //! Left to a library's listing, that takes a quarter of the processor's time.
 
 use std::hint::black_box;
-
 use std::task::Poll;
 
 use js_sys::Date;

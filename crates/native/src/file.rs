@@ -61,8 +61,9 @@ impl Source for File {
         }
     }
 
-    fn dull_parts(&self, count: usize, is_of_interest: &Interest) -> usize {
-        crate::threads::count_before_first(count, |part| is_of_interest(self, part))
+    fn dull_bytes(&self, size: u64, chunk: u64, is_of_interest: &Interest) -> u64 {
+        let test = |number: usize| is_of_interest(self, number as u64 * chunk);
+        crate::threads::count_before_first((size / chunk) as usize, test) as u64 * chunk
     }
 }
 

@@ -23,7 +23,7 @@ const WAITING: usize = 4;
 const LARGE_BUNDLE: u64 = 8 << 20;
 /// Small units share a job up to this weight, since waking a thread takes longer than skipping one.
 const JOB_WEIGHT: u64 = 8 << 20;
-/// A job has one more unit for each so many jobs that every thread has had, so that a few units still spread.
+/// A job grows by a unit after each so many jobs of every thread, so that a few units still spread.
 const JOBS_PER_UNIT: usize = 2;
 const MOST_UNITS: usize = 16;
 /// How many large bundles are expanded at once, however many cores there are.

@@ -10,8 +10,8 @@ pub type Guess<'a> = dyn Fn(&dyn Source, &mut Parts) + 'a;
 /// Takes the parts of one bundle, and says whether it wants those of the next.
 pub(crate) type Parts<'a> = dyn FnMut(Vec<Range<u64>>) -> ControlFlow<()> + 'a;
 
-/// See [`Source::dull_parts`].
-pub type Interest<'a> = dyn Fn(&dyn Source, usize) -> bool + Sync + 'a;
+/// See [`Source::dull_bytes`].
+pub type Interest<'a> = dyn Fn(&dyn Source, u64) -> bool + Sync + 'a;
 
 /// Bytes that can be read by range: a file natively, a `File` in a browser.
 pub trait Source {
@@ -25,9 +25,10 @@ pub trait Source {
     /// it, which are read next. They come in order, a bundle at a time, until it has enough.
     fn expect(&self, _parts: &Guess) {}
 
-    /// For a source that has threads: how many of `count` parts of it come before the first that
-    /// `is_of_interest`, which is given the source and a part's number. Fewer is right too.
-    fn dull_parts(&self, _count: usize, _is_of_interest: &Interest) -> usize {
+    /// For a source that has threads: how many of `size` bytes come before the first whole `chunk`
+    /// that `is_of_interest`, which is given the source and the bytes before that chunk. Fewer
+    /// chunks are right too.
+    fn dull_bytes(&self, _size: u64, _chunk: u64, _is_of_interest: &Interest) -> u64 {
         0
     }
 }
@@ -66,8 +67,8 @@ impl<S: Source + ?Sized> Source for &S {
         (**self).expect(parts);
     }
 
-    fn dull_parts(&self, count: usize, is_of_interest: &Interest) -> usize {
-        (**self).dull_parts(count, is_of_interest)
+    fn dull_bytes(&self, size: u64, chunk: u64, is_of_interest: &Interest) -> u64 {
+        (**self).dull_bytes(size, chunk, is_of_interest)
     }
 }
 
@@ -160,8 +161,8 @@ impl Source for Start<'_> {
     }
 
     fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, Cause> {
-        let within = offset.checked_sub(self.window.start).and_then(|it| usize::try_from(it).ok());
-        let held = within.and_then(|within| self.bytes.get(within..)?.get(..len));
-        held.map_or_else(|| self.window.source.read(offset, len), |it| Ok(it.into()))
+        let within = offset.checked_sub(self.window.start);
+        let held = within.and_then(|within| self.bytes[..].read(within, len).ok());
+        held.map_or_else(|| self.window.source.read(offset, len), Ok)
     }
 }

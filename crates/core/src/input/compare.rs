@@ -274,7 +274,7 @@ fn read_records<F: Files, E: Engine<F::File>>(
     let pooled = pool.known.clone();
     let digest = |kernels, names: &dyn Names| Unpooled::all(kernels, (names, &pooled), selection);
     // The pool has most of the new side's names already, so only their parameters are needed.
-    let known_names = selection.kernel.is_none().then_some(&pooled.params_by_name);
+    let known_names = selection.kernel.is_none().then_some(&pooled);
     let reader = Reader { known_names, ..input.reader(&objects, &digest) };
     complete(input.read(reader, |object: Object<_>| {
         let target = object.info.target.map(Arc::new);

@@ -8,7 +8,6 @@ use alloc::{
 
 use hashbrown::{HashMap, HashSet};
 
-use super::reader::KnownNames;
 use super::{Fit, Kernels, Names, Selection, Typed};
 use crate::analysis::diff::{Item, Terms};
 use crate::formats::link::Side;
@@ -17,8 +16,6 @@ use crate::types::names::{Demangled, Params};
 
 #[derive(Default)]
 pub struct Pool {
-    /// Without their parameters, which are most of a name's bytes and which many names share.
-    names: HashMap<Arc<str>, Arc<Demangled>>,
     pub known: Known,
     params: HashSet<Params>,
     kernels: HashMap<Identity, Arc<Parts>>,
@@ -28,8 +25,22 @@ pub struct Pool {
 /// What threads look up in a copy, while the pool takes in their kernels.
 #[derive(Clone, Default)]
 pub struct Known {
-    pub params_by_name: KnownNames,
+    names: HashMap<Arc<str>, Arc<Name>>,
     layouts: HashSet<Arc<Layout>>,
+}
+
+impl Known {
+    /// A stand-in for the demangled name, with only its parameters.
+    pub fn params_of(&self, mangled: &str) -> Option<Arc<Demangled>> {
+        self.names.get(mangled).map(|name| name.params.0.clone())
+    }
+}
+
+/// Its parameters stand apart, since they are most of a name's bytes and many names share them.
+struct Name {
+    mangled: Arc<str>,
+    without_params: Demangled,
+    params: Params,
 }
 
 /// Kept small, since a diff of two large libraries holds a million.
@@ -47,8 +58,7 @@ pub struct Record {
 pub type Target = Option<Arc<String>>;
 
 struct Parts {
-    name: Arc<str>,
-    demangled: Arc<Demangled>,
+    name: Arc<Name>,
     layout: Arc<Layout>,
     launch: Arc<Terms>,
 }
@@ -58,15 +68,17 @@ type Identity = [usize; 3];
 
 /// What a comparison needs of a kernel, on its way to the pool.
 pub struct Unpooled {
-    /// The pool's own, if that had it before this read.
-    name: Arc<str>,
-    demangled: Arc<Demangled>,
-    /// Shared with its twins in the same code object.
-    layout: Arc<Layout>,
-    /// Whether that is the pool's own.
-    is_layout_pooled: bool,
+    name: Part<Name, (String, Arc<Demangled>)>,
+    /// A new one is shared with its twins in the same code object.
+    layout: Part<Layout, Arc<Layout>>,
     launch: Terms,
     fit: Option<Fit>,
+}
+
+/// The pool's own, if that had it before this read.
+enum Part<T, New> {
+    Pooled(Arc<T>),
+    New(New),
 }
 
 impl Unpooled {
@@ -76,24 +88,20 @@ impl Unpooled {
         selection: &Selection,
     ) -> Vec<Self> {
         let demangled = kernels.demangled(names);
-
         let (kernels, layouts) = kernels.with_distinct_layouts();
-        let shared = |layout| match known.layouts.get(&layout) {
-            Some(pooled) => (pooled.clone(), true),
-            None => (Arc::new(layout), false),
-        };
-        let layouts: Vec<_> = layouts.into_iter().map(shared).collect();
-        let unpooled = |((kernel, number), demangled): ((Kernel, usize), Arc<_>)| {
-            let name = known.params_by_name.get_key_value(kernel.name.as_str());
-            let (layout, is_layout_pooled) = layouts[number].clone();
-            Self {
-                name: name.map_or_else(|| kernel.name.as_str().into(), |(name, _)| name.clone()),
-                layout,
-                is_layout_pooled,
-                launch: Terms::of(&kernel),
-                fit: selection.fit(&kernel, &demangled),
-                demangled,
-            }
+        let looked_up = |layout| known.layouts.get(&layout).ok_or_else(|| Arc::new(layout));
+        let layouts: Vec<_> = layouts.into_iter().map(looked_up).collect();
+        let unpooled = |((kernel, number), demangled): ((Kernel, usize), Arc<_>)| Self {
+            launch: Terms::of(&kernel),
+            fit: selection.fit(&kernel, &demangled),
+            layout: match &layouts[number] {
+                Ok(pooled) => Part::Pooled(Arc::clone(pooled)),
+                Err(new) => Part::New(new.clone()),
+            },
+            name: match known.names.get(kernel.name.as_str()) {
+                Some(pooled) => Part::Pooled(pooled.clone()),
+                None => Part::New((kernel.name, demangled)),
+            },
         };
         kernels.into_iter().zip(demangled).map(unpooled).collect()
     }
@@ -102,64 +110,63 @@ impl Unpooled {
 impl Pool {
     /// For the kernels of one code object, which have no target yet.
     pub fn records(&mut self, kernels: &[Unpooled]) -> Vec<Record> {
-        let mut layouts = HashMap::new();
-        let record =
-            |Unpooled { name, demangled, layout, is_layout_pooled, launch, fit }: &Unpooled| {
-                let pooled = || self.known.layouts.get_or_insert(layout.clone()).clone();
-                let layout: &Arc<Layout> = match is_layout_pooled {
-                    true => layout,
-                    false => layouts.entry(Arc::as_ptr(layout)).or_insert_with(pooled),
-                };
-                let launch = self.launches.get_or_insert_with(launch, |it| Arc::new(it.clone()));
-                let known = self.names.get_key_value(name);
-                let (name, demangled) =
-                    known.map(|(a, b)| (a.clone(), b.clone())).unwrap_or_else(|| {
-                        let name = name.clone();
-                        let alone = |_: &_| {
-                            Params(
-                                Demangled::of_parts(String::new(), demangled.params.clone()).into(),
-                            )
-                        };
-                        let params =
-                            self.params.get_or_insert_with(&Params(demangled.clone()), alone);
-                        self.known.params_by_name.insert(name.clone(), params.0.clone());
-                        let demangled = Arc::new(Demangled::of_parts(demangled.name.clone(), None));
-                        self.names.insert(name.clone(), demangled.clone());
-                        (name, demangled)
-                    });
-                let identity =
-                    [name.as_ptr().addr(), Arc::as_ptr(layout).addr(), Arc::as_ptr(launch).addr()];
-                let parts = || {
-                    Arc::new(Parts {
-                        name,
-                        demangled,
-                        layout: layout.clone(),
-                        launch: launch.clone(),
-                    })
-                };
-                let parts = self.kernels.entry(identity).or_insert_with(parts).clone();
-                Record { target: None, paired_target: None, fit: *fit, parts }
+        let mut twins = HashMap::new();
+        let record = |Unpooled { name, layout, launch, fit }: &Unpooled| {
+            let name = match name {
+                Part::Pooled(name) => name,
+                Part::New((mangled, demangled)) => &self.name(mangled, demangled),
             };
+            let layout = match layout {
+                Part::Pooled(layout) => layout,
+                Part::New(layout) => twins
+                    .entry(Arc::as_ptr(layout))
+                    .or_insert_with(|| self.known.layouts.get_or_insert(layout.clone()).clone()),
+            };
+            let parts = self.parts(name, layout, launch);
+            Record { target: None, paired_target: None, fit: *fit, parts }
+        };
         kernels.iter().map(record).collect()
     }
 
-    pub fn of_side(&mut self, side: Side) -> Record {
+    pub fn of_side(&mut self, Side { kernel, target, .. }: Side) -> Record {
+        let demangled = Demangled::new(&kernel.name).into();
         let only = Unpooled {
-            name: side.kernel.name.as_str().into(),
-            demangled: Demangled::new(&side.kernel.name).into(),
-            launch: Terms::of(&side.kernel),
-            layout: side.kernel.layout.into(),
-            is_layout_pooled: false,
+            launch: Terms::of(&kernel),
+            name: Part::New((kernel.name, demangled)),
+            layout: Part::New(kernel.layout.into()),
             fit: Some(Fit::Exact),
         };
-        self.records(&[only]).remove(0).on(side.target.map(Arc::new))
+        self.records(&[only]).remove(0).on(target.map(Arc::new))
+    }
+
+    fn name(&mut self, mangled: &str, demangled: &Arc<Demangled>) -> Arc<Name> {
+        if let Some(pooled) = self.known.names.get(mangled) {
+            return pooled.clone();
+        }
+        let alone =
+            |_: &_| Params(Demangled::of_parts(String::new(), demangled.params.clone()).into());
+        let name = Arc::new(Name {
+            mangled: mangled.into(),
+            without_params: Demangled::of_parts(demangled.name.clone(), None),
+            params: self.params.get_or_insert_with(&Params(demangled.clone()), alone).clone(),
+        });
+        self.known.names.insert(name.mangled.clone(), name.clone());
+        name
+    }
+
+    fn parts(&mut self, name: &Arc<Name>, layout: &Arc<Layout>, launch: &Terms) -> Arc<Parts> {
+        let launch = self.launches.get_or_insert_with(launch, |it| Arc::new(it.clone()));
+        let identity =
+            [Arc::as_ptr(name).addr(), Arc::as_ptr(layout).addr(), Arc::as_ptr(launch).addr()];
+        let parts = || Parts { name: name.clone(), layout: layout.clone(), launch: launch.clone() };
+        self.kernels.entry(identity).or_insert_with(|| parts().into()).clone()
     }
 }
 
 impl Record {
     /// Its target and its name without parameters, which a changed signature leaves alone.
     pub fn function(&self) -> (Target, String) {
-        (self.paired_target.clone(), self.parts.demangled.name.clone())
+        (self.paired_target.clone(), self.parts.name.without_params.name.clone())
     }
 
     pub fn on(self, target: Target) -> Self {
@@ -171,19 +178,14 @@ impl Record {
     }
 
     pub fn item(&self) -> Item<'_> {
-        let Parts { name, demangled, layout, launch } = &*self.parts;
-        Item::new(
-            self.paired_target.as_deref().map(String::as_str),
-            name,
-            demangled,
-            layout,
-            launch,
-        )
+        let Parts { name, layout, launch } = &*self.parts;
+        let target = self.paired_target.as_deref().map(String::as_str);
+        Item::new(target, &name.mangled, &name.without_params, layout, launch)
     }
 
     pub fn side(&self) -> Side {
-        let Parts { name, layout, launch, .. } = &*self.parts;
-        let mut kernel = Kernel::new(name.to_string(), Layout::clone(layout));
+        let Parts { name, layout, launch } = &*self.parts;
+        let mut kernel = Kernel::new(name.mangled.to_string(), Layout::clone(layout));
         launch.give_to(&mut kernel);
         Side::new(kernel, self.target.as_deref().cloned())
     }

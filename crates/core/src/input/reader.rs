@@ -2,9 +2,8 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
-use hashbrown::HashMap;
-
 use super::detail::Picked;
+use super::pool::Known;
 use super::{Detail, Fit, Kernels, Names, Object, ObjectId, OpenUnit, Selection};
 use crate::binary::container::Found;
 use crate::binary::{CodeObject, Listing, Source};
@@ -36,21 +35,19 @@ pub(super) struct Reader<'a, K, T> {
     pub view_as: Option<Abi>,
     /// Whether metadata is read for its damage, even if it cannot hold the selected name.
     pub meets_all_damage: bool,
-    /// Stand-ins for the names that an earlier read has demangled, with only their parameters.
-    pub known_names: Option<&'a KnownNames>,
+    /// The names that an earlier read has demangled. Only their parameters are given.
+    pub known_names: Option<&'a Known>,
     pub digest: Digest<'a, K, T>,
 }
 
 /// Makes what the caller keeps of each kernel.
 pub(super) type Digest<'a, K, T> = &'a (dyn Fn(Kernels<K>, &dyn Names) -> Vec<T> + Sync);
 
-pub(super) type KnownNames = HashMap<Arc<str>, Arc<Demangled>>;
-
-struct KnownFirst<'a>(Option<&'a KnownNames>, &'a dyn Names);
+struct KnownFirst<'a>(Option<&'a Known>, &'a dyn Names);
 
 impl KnownFirst<'_> {
     fn known(&self, name: &str) -> Option<Arc<Demangled>> {
-        self.0?.get(name).cloned()
+        self.0?.params_of(name)
     }
 }
 

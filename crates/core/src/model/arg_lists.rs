@@ -125,7 +125,7 @@ impl ArgLists {
             (self.add(take(&mut layout.args)), layout.debug_info, layout.types_derived)
         });
         if !is_first {
-            self.lists[old.0].users -= 1;
+            self.leave(place);
             self.lists[new.0].users += 1;
         }
         self.list_of[place] = new;
@@ -141,9 +141,8 @@ impl ArgLists {
 
     /// The kernel's arguments, which it no longer shares. Its last user gets the list itself.
     pub fn release(&mut self, place: usize) -> Vec<Arg> {
-        let id = self.id(place);
-        let list = &mut self.lists[id.0];
-        list.users -= 1;
+        self.leave(place);
+        let list = &mut self.lists[self.list_of[place].0];
         if list.users == 0 { take(&mut list.args) } else { list.args.clone() }
     }
 

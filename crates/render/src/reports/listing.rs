@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use foldhash::HashMap;
 use kernarg_core::names::Demangled;
 use kernarg_core::{GapKind, Kernel, ObjectInfo, check};
 use serde::Serialize;
@@ -82,8 +83,28 @@ pub fn line(object: usize, info: &ObjectInfo, kernel: &Kernel, name: &Arc<Demang
     let columns = Columns::default();
     let mut line = Vec::new();
     let row = Row::new(kernel, name.clone(), None, columns);
-    write_text(&mut line, (object, info), &row, columns).expect("writing to memory cannot fail");
+    write_text(&mut line, (object, info), &row, (columns, &mut SafeNames::default()))
+        .expect("writing to memory cannot fail");
     String::from_utf8_lossy(&line).into()
+}
+
+/// The demangled names that need no escaping, by their addresses, which a `Weak` keeps from being
+/// used again. A library repeats each for every target.
+#[derive(Default)]
+struct SafeNames(HashMap<usize, Weak<Demangled>>);
+
+impl SafeNames {
+    fn write(&mut self, out: &mut impl Write, name: &Arc<Demangled>) -> io::Result<()> {
+        let address = Arc::as_ptr(name).addr();
+        if !self.0.contains_key(&address) {
+            let mut parts = name.params.iter().flatten().chain([&name.name]);
+            if parts.any(|part| matches!(plain::safe(part), Cow::Owned(_))) {
+                return write!(out, "{}", plain::Safe(name));
+            }
+            self.0.insert(address, Arc::downgrade(name));
+        }
+        write!(out, "{name}")
+    }
 }
 
 /// Piece by piece, since a library has gigabytes of names.
@@ -91,7 +112,7 @@ fn write_text(
     out: &mut impl Write,
     (object, info): (usize, &ObjectInfo),
     row: &Row,
-    columns: Columns,
+    (columns, safe_names): (Columns, &mut SafeNames),
 ) -> io::Result<()> {
     write!(
         out,
@@ -113,7 +134,8 @@ fn write_text(
     } else {
         write!(out, "{}", plain::safe(&row.name))?;
         if row.demangled.name != *row.name {
-            write!(out, "  {}", plain::Safe(&*row.demangled))?;
+            out.write_all(b"  ")?;
+            safe_names.write(out, &row.demangled)?;
         }
     }
     if let Some(member) = &info.member {
@@ -148,19 +170,22 @@ pub struct Writer<W> {
     out: W,
     columns: Columns,
     has_started: bool,
+    safe_names: SafeNames,
 }
 
 impl<W: Write> Writer<W> {
     /// Nothing is written yet.
     pub fn new(out: W, columns: Columns) -> Self {
-        Self { out, columns, has_started: false }
+        Self { out, columns, has_started: false, safe_names: SafeNames::default() }
     }
 
     /// `object` is the code object's place in its input.
     pub fn row(&mut self, object: usize, info: &ObjectInfo, row: &Row) -> io::Result<()> {
         let is_first = self.start()?;
         match self.columns.format {
-            Format::Text => write_text(&mut self.out, (object, info), row, self.columns),
+            Format::Text => {
+                write_text(&mut self.out, (object, info), row, (self.columns, &mut self.safe_names))
+            }
             Format::Json => {
                 let record = self.record(object, info, row, |text| text.into());
                 self.out.write_all(if is_first { b"\n" } else { b",\n" })?;

@@ -43,7 +43,8 @@ impl<'a> Item<'a> {
 
     /// All that differs beside the segment, from a kernel that [`pair_kernels`] found for it.
     pub(super) fn launch_changes(&self, new: &Self) -> Vec<LaunchChange> {
-        let identity = if self.name == new.name {
+        // Names reach kilobytes, and equal ones mostly share their bytes.
+        let identity = if core::ptr::eq(self.name, new.name) || self.name == new.name {
             self.terms.has_other_symbol(new.terms).then_some(LaunchChange::Symbol)
         } else if self.demangled.name == new.demangled.name {
             Some(LaunchChange::Symbol)

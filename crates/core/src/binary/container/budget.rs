@@ -3,7 +3,6 @@
 use alloc::borrow::Cow;
 use core::cell::Cell;
 
-use super::search::LARGEST_CHUNK;
 use crate::binary::{Guess, Interest, Source};
 use crate::model::Cause;
 use crate::model::limits::{self, Limit};
@@ -99,10 +98,9 @@ impl Source for Metered<'_> {
         self.source.expect(parts);
     }
 
-    fn dull_parts(&self, count: usize, is_of_interest: &Interest) -> usize {
-        let affordable = usize::try_from(self.left() / LARGEST_CHUNK).unwrap_or(usize::MAX);
-        let dull = self.source.dull_parts(count.min(affordable), is_of_interest);
-        self.spend(dull as u64 * LARGEST_CHUNK);
+    fn dull_bytes(&self, size: u64, chunk: u64, is_of_interest: &Interest) -> u64 {
+        let dull = self.source.dull_bytes(size.min(self.left()), chunk, is_of_interest);
+        self.spend(dull);
         dull
     }
 }

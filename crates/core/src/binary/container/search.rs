@@ -16,7 +16,7 @@ pub(super) const HEAD_SIZE: u64 = 64;
 /// Reads start small, since the next bundle usually follows at once, and grow over host code. The
 /// largest stays in the processor's cache for all the formats.
 const CHUNK_SIZES: Range<u64> = 8 << 10..LARGEST_CHUNK;
-pub(super) const LARGEST_CHUNK: u64 = 256 << 10;
+const LARGEST_CHUNK: u64 = 256 << 10;
 /// How many of those a source's threads may search in one step.
 const CHUNKS_AT_ONCE: u64 = 256;
 
@@ -107,14 +107,14 @@ impl Search {
     }
 
     fn pass_dull_chunks(&mut self, file: Window, end: u64) {
-        let count = ((end - self.searched_to) / LARGEST_CHUNK).min(CHUNKS_AT_ONCE);
+        let most = (end - self.searched_to).min(CHUNKS_AT_ONCE * LARGEST_CHUNK);
         let Window { start, size, .. } = file;
-        let dull = file.source.dull_parts(count as usize, &|source, chunk| {
-            let at = self.searched_to + chunk as u64 * LARGEST_CHUNK;
+        let dull = file.source.dull_bytes(most, LARGEST_CHUNK, &|source, passed| {
+            let at = self.searched_to + passed;
             let found = self.matches_in(Window { source, start, size }, at, LARGEST_CHUNK);
             !found.is_ok_and(|found| found.is_empty())
         });
-        self.searched_to += dull as u64 * LARGEST_CHUNK;
+        self.searched_to += dull;
     }
 
     /// Those that start in the `size` bytes from `start`, the nearest last.

@@ -25,12 +25,6 @@ impl<'a> Elf<'a> {
         let (firsts, first_of) = first_places(names.iter().map(|name| name.map(str::as_bytes)));
         let mut found = vec![None; names.len()];
         let mut missing = firsts.len();
-        // Descriptors all end alike, which spares hashing the names of functions.
-        let mut is_last_byte = [false; 256];
-        firsts
-            .keys()
-            .filter_map(|name| name.last())
-            .for_each(|&it| is_last_byte[usize::from(it)] = true);
         let longest = names.iter().flatten().map(|name| name.len()).max().unwrap_or(0);
         // Local symbols, and those of a relocatable object, are in `.symtab` alone.
         for kind in [elf::SHT_DYNSYM, elf::SHT_SYMTAB] {
@@ -42,16 +36,17 @@ impl<'a> Elf<'a> {
                 table.or_else(|| (kind == elf::SHT_DYNSYM).then(|| self.dynamic_symbols())?);
             let Some((symbols, strings)) = table else { continue };
             let mut left = limits::SYMBOL_NAMES.of((symbols.len() + strings.len()) as u64);
-            for symbol in pod::slice_from_all_bytes::<Sym64<LE>>(&symbols).unwrap_or_default() {
+            let symbols = pod::slice_from_all_bytes::<Sym64<LE>>(&symbols).unwrap_or_default();
+            // Most searches are for descriptors, and so never read the name of a function.
+            let is_function = |symbol: &&Sym64<LE>| symbol.st_type() == elf::STT_FUNC;
+            let others = symbols.iter().filter(|symbol| !is_function(symbol));
+            for symbol in others.chain(symbols.iter().filter(is_function)) {
                 let name = strings.get(symbol.st_name.get(LE) as usize..).unwrap_or_default();
                 let name = &name[..name.len().min(longest + 1)];
                 let end = memchr::memchr(0, name);
                 let Some(rest) = left.checked_sub(end.unwrap_or(name.len()) as u64) else { break };
                 left = rest;
-                let may_be_wanted =
-                    |name: &&[u8]| name.last().is_none_or(|&it| is_last_byte[usize::from(it)]);
-                let first =
-                    end.map(|end| &name[..end]).filter(may_be_wanted).and_then(|it| firsts.get(it));
+                let first = end.and_then(|end| firsts.get(&name[..end]));
                 if let Some(slot @ None) = first.map(|&first| &mut found[first]) {
                     *slot = self.offset_of_symbol(symbol).map(|_| *symbol);
                     missing -= usize::from(slot.is_some());

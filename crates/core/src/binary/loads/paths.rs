@@ -50,7 +50,6 @@ impl Paths {
         let mut run = Run::default();
         run.registers.set(pointer, Value::Low(0));
         run.registers.set(pointer + 1, Value::High);
-        run.registers.has_new_addresses = true;
         entries.iter().for_each(|&entry| self.reach(code, entry, &mut run.registers));
         while !code.is_spent()
             && let Some((address, state)) = self.next_label()

@@ -1,14 +1,12 @@
 //! A function's parameters. A library has a million, and only thousands that differ.
 
-use alloc::sync::Arc;
-use alloc::{rc::Rc, string::String, vec::Vec};
+use alloc::{rc::Rc, string::String, sync::Arc, vec::Vec};
 
 use gimli::constants as dw;
 use hashbrown::HashMap;
 
 use super::Loss;
 use super::entries::Dwarf;
-
 use super::meaning::Meanings;
 use crate::model::abi::ValueKind;
 use crate::model::arg_lists::ListId;
@@ -56,7 +54,8 @@ pub struct Signature {
 }
 
 impl<'a> Known<'a> {
-    /// That of the function at this offset, if its parameters are as many and as large as the explicit arguments.
+    /// That of the function at this offset, if its parameters are as many and as large as the
+    /// explicit arguments.
     pub fn signature(
         &mut self,
         dwarf: &'a Dwarf<'a>,

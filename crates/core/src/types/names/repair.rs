@@ -37,7 +37,8 @@ fn has_empty_pack(text: &[u8]) -> bool {
 }
 
 fn has_modifier_before_scope(text: &[u8]) -> bool {
-    let may_end_modifier = |it| matches!(it, b'*' | b'&' | b't' | b'e');
+    let last_bytes = MODIFIERS.map(|it| it.as_bytes()[it.len() - 1]);
+    let may_end_modifier = |byte| last_bytes.iter().fold(false, |any, &it| any | (it == byte));
     let follows_modifier = |at| MODIFIERS.iter().any(|it| text[..at].ends_with(it.as_bytes()));
     any_three(text, |a, b, c| may_end_modifier(a) & (b == b':') & (c == b':'))
         && memchr::memchr_iter(b':', text)

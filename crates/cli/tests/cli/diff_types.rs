@@ -182,6 +182,31 @@ fn arrays_of_another_shape_are_compared_whatever_their_length() {
 }
 
 #[test]
+fn a_class_that_debug_info_only_declares_costs_no_other_argument_its_name() {
+    for prefix in testbed::clangs() {
+        let build = |params: &str, flags: &[&str]| {
+            let source = format!(
+                "struct Scale {{ float by; Scale(float by) : by(by) {{}} }};
+                 __global__ void k(float *to, {params}, Scale scale) {{ to[2 * rows + columns] = scale.by; }}"
+            );
+            device_code(prefix, &source, flags)
+        };
+        let [old, new] =
+            ["int rows, int columns", "int columns, int rows"].map(|it| build(it, &[]));
+        let found = compared(&old, &new);
+        assert!(found.len() == 1 && found[0].starts_with("breaking: columns moved"), "{found:?}");
+
+        let note = |file: &File| run(&["diff", file.path(), file.path()]).ok().stderr;
+        let advice = "1 struct argument was compared by size alone: \
+                      build both sides with -g -fstandalone-debug";
+        assert!(note(&old).contains(advice), "{}", note(&old));
+        let whole = build("int rows, int columns", &["-fstandalone-debug"]);
+        assert!(!note(&whole).contains("size alone"), "{}", note(&whole));
+        assert_eq!(compared(&old, &whole), [""; 0]);
+    }
+}
+
+#[test]
 fn another_compiler_or_level_breaks_nothing() {
     let builds = testbed::clangs().map(|prefix| {
         [["-O2", "-g"], ["-O3", "-g"], ["-O3", "-g0"]]

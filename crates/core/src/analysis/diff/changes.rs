@@ -194,7 +194,8 @@ impl<'a> Collector<'a> {
     fn verdict(&mut self, kind: ChangeKind, old: &Item<'a>, new: &Item<'a>) -> Verdict {
         let of_layouts = self.verdicts.entry([old.layout, new.layout]).or_insert_with(|| {
             if core::ptr::eq(old.layout, new.layout) {
-                return Verdict { unseen: Unseen::of(old.layout), ..Verdict::default() };
+                let unseen = Unseen::of([old.layout; 2], old.layout.args.iter().map(|it| (it, it)));
+                return Verdict { unseen, ..Verdict::default() };
             }
             let comparison = compare(old.layout, new.layout);
             let (class, unseen) = (comparison.class(), comparison.unseen);
@@ -256,8 +257,7 @@ impl<'a> Collector<'a> {
             &mut self.names[number]
         };
         *is_changed |= class.is_some();
-        most.opaque_arguments = most.opaque_arguments.max(unseen.opaque_arguments);
-        most.untyped_arguments = most.untyped_arguments.max(unseen.untyped_arguments);
+        *most = most.joined(unseen, usize::max);
         let Some(class) = class else { return };
         let names = items.map(|item| item.map(|item| item.name));
         let place = *self.places.entry((names, difference, launch)).or_insert_with(|| {
@@ -275,8 +275,7 @@ impl<'a> Collector<'a> {
         let mut all = Changes { changes: self.changes, shared_targets, ..Changes::default() };
         for (is_changed, unseen) in &self.names {
             all.unchanged += usize::from(!is_changed);
-            all.unseen.opaque_arguments += unseen.opaque_arguments;
-            all.unseen.untyped_arguments += unseen.untyped_arguments;
+            all.unseen = all.unseen.joined(*unseen, |sum, more| sum + more);
         }
         all
     }

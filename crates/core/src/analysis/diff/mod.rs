@@ -84,11 +84,9 @@ impl Comparison {
 /// Pairs the arguments of two layouts, and says how each differs.
 pub fn compare(old: &Layout, new: &Layout) -> Comparison {
     let sources = TypeSources::new(old, new);
-    let mut unseen = Unseen::default();
     let pair = |(from, to): (Option<usize>, Option<usize>)| {
         let (a, b) = (from.map(|at| &old.args[at]), to.map(|at| &new.args[at]));
         let implicit = a.or(b).is_some_and(|arg| arg.kind.is_implicit());
-        a.zip(b).inspect(|(a, b)| unseen.count(a, b));
         let changes = a.zip(b).map(|(a, b)| sources.compare(a, b)).unwrap_or_default();
         Pair { old: from, new: to, implicit, ..changes }
     };
@@ -97,8 +95,11 @@ pub fn compare(old: &Layout, new: &Layout) -> Comparison {
         (None, Some(at)) => surely_lacks(old, new, at),
         _ => true,
     };
+    let pairs: Vec<_> = arguments::pair(old, new).into_iter().filter(is_known).map(pair).collect();
+    let partners = pairs.iter().filter_map(|it| Some((&old.args[it.old?], &new.args[it.new?])));
+    let unseen = Unseen::of([old, new], partners);
     Comparison {
-        pairs: arguments::pair(old, new).into_iter().filter(is_known).map(pair).collect(),
+        pairs,
         resized: differ(&old.declared_size, &new.declared_size),
         realigned: differ(&old.align, &new.align),
         preload_changed: differ(&old.preload, &new.preload),

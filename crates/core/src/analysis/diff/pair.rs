@@ -68,10 +68,33 @@ pub struct Unseen {
     pub opaque_arguments: usize,
     /// Values of 1, 2, 4 or 8 bytes, and pointers, with no type at all.
     pub untyped_arguments: usize,
+    /// Whether some struct's members are unknown although both sides have debug info.
+    pub despite_debug_info: bool,
 }
 
 impl Unseen {
-    pub(super) fn count(&mut self, old: &Arg, new: &Arg) {
+    /// Of arguments of these two layouts, and their partners.
+    pub(super) fn of<'a>(
+        layouts: [&Layout; 2],
+        pairs: impl Iterator<Item = (&'a Arg, &'a Arg)>,
+    ) -> Self {
+        let mut unseen = Self::default();
+        pairs.for_each(|(old, new)| unseen.count(old, new));
+        unseen.despite_debug_info =
+            unseen.opaque_arguments > 0 && layouts.iter().all(|it| it.debug_info.types);
+        unseen
+    }
+
+    /// With each count made of both by `join`.
+    pub(super) fn joined(self, other: Self, join: fn(usize, usize) -> usize) -> Self {
+        Self {
+            opaque_arguments: join(self.opaque_arguments, other.opaque_arguments),
+            untyped_arguments: join(self.untyped_arguments, other.untyped_arguments),
+            despite_debug_info: self.despite_debug_info || other.despite_debug_info,
+        }
+    }
+
+    fn count(&mut self, old: &Arg, new: &Arg) {
         if !old.holds_data() || old.size == 0 {
             return;
         }
@@ -98,13 +121,6 @@ impl Unseen {
         } else {
             self.untyped_arguments += 1;
         }
-    }
-
-    /// What a layout leaves unseen when it is compared with itself.
-    pub(super) fn of(layout: &Layout) -> Self {
-        let mut unseen = Self::default();
-        layout.args.iter().for_each(|arg| unseen.count(arg, arg));
-        unseen
     }
 }
 

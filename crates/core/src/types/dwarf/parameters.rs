@@ -6,7 +6,7 @@ use gimli::constants as dw;
 use hashbrown::HashMap;
 
 use super::Loss;
-use super::entries::Dwarf;
+use super::entries::{DebugEntry, Dwarf};
 use super::meaning::Meanings;
 use crate::model::abi::ValueKind;
 use crate::model::arg_lists::ListId;
@@ -24,10 +24,35 @@ pub struct Declared {
     meaning: Option<Arc<Type>>,
     /// Whether its name says as much.
     is_plain: bool,
-    is_pointer: bool,
-    size: Option<u32>,
+    size: Size,
     pub name: String,
     members: Vec<Member>,
+}
+
+enum Size {
+    /// Producers number address spaces differently, so the metadata says how wide a pointer is.
+    OfPointer,
+    /// Clang only declares a class whose constructors are the host's, and so gives no size.
+    OfAnyValue,
+    Stated(Option<u32>),
+}
+
+impl Size {
+    fn of<'a>(dwarf: &'a Dwarf<'a>, of_type: &DebugEntry<'a>) -> Self {
+        match (dwarf.underlying(of_type), dwarf.size(of_type)) {
+            (Some(it), _) if it.tag == dw::DW_TAG_pointer_type => Self::OfPointer,
+            (Some(it), None) if it.has(dw::DW_AT_declaration) => Self::OfAnyValue,
+            (_, size) => Self::Stated(size),
+        }
+    }
+
+    fn fits(&self, arg: &Arg) -> bool {
+        match self {
+            Self::OfPointer => arg.size == 8 || (arg.size == 4 && arg.kind != ValueKind::ByValue),
+            Self::OfAnyValue => arg.kind == ValueKind::ByValue,
+            Self::Stated(size) => *size == Some(arg.size),
+        }
+    }
 }
 
 /// What has been read so far.
@@ -105,7 +130,7 @@ impl<'a> Known<'a> {
             let copied = copied.map(|it| size_of::<Member>() + it.name.len() + it.type_name.len());
             let names = name.as_ref().map_or(0, String::len) + of_type.name.len();
             *steps += names + copied.sum::<usize>();
-            of_type.is_as_large(arg).then(|| found.push(parameter.clone()))?;
+            of_type.size.fits(arg).then(|| found.push(parameter.clone()))?;
         }
         Some(found)
     }
@@ -147,21 +172,10 @@ impl Declared {
         Some(Self {
             is_plain: meaning.as_ref().is_some_and(|it| *it == Type::named(&name, it.size())),
             meaning,
-            is_pointer: dwarf
-                .underlying(&entry)
-                .is_some_and(|it| it.tag == dw::DW_TAG_pointer_type),
-            size: dwarf.size(&entry),
+            size: Size::of(dwarf, &entry),
             name,
             members: members.unwrap_or_default(),
         })
-    }
-
-    fn is_as_large(&self, arg: &Arg) -> bool {
-        // Producers number address spaces differently, so the metadata says how wide a pointer is.
-        if self.is_pointer {
-            return arg.size == 8 || (arg.size == 4 && arg.kind != ValueKind::ByValue);
-        }
-        self.size == Some(arg.size)
     }
 
     /// All of its members, taken out of `room`, or else none.

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::binary::metadata::RecentLists;
 use crate::model::arg_lists::ArgLists;
 use crate::model::{Cause, Kernel, Problem, limits};
 
@@ -11,6 +12,7 @@ pub struct Listing {
     /// Without their arguments, while `args` has those.
     pub kernels: Vec<Kernel>,
     pub(crate) args: ArgLists,
+    pub(crate) recent: RecentLists,
     pub problem: Option<Problem>,
     /// For each kernel, its place among all that the metadata lists, readable or not.
     pub(super) places: Vec<usize>,

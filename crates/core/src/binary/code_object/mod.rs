@@ -88,13 +88,8 @@ impl<'a> CodeObject<'a> {
         if let Body::Elf(elf) = &self.body {
             listing.object_size = Some(elf.window.size);
         }
-        let mut recent = Default::default();
         let read = self.each_document(&mut |bytes, offset| {
-            metadata::read_kernels(
-                Cursor::new(bytes, offset),
-                self.info.version,
-                (&mut listing, &mut recent),
-            )
+            metadata::read_kernels(Cursor::new(bytes, offset), self.info.version, &mut listing)
         });
         if let Body::Assembly(module) = self.body {
             for (kernel, &place) in listing.kernels.iter_mut().zip(&listing.places) {

@@ -8,7 +8,7 @@ use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 use super::{Codec, Feed, Fetch};
 use crate::model::{Cause, le};
 
-pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
+pub(crate) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 const HAS_HEADER_CRC: u8 = 2;
 const HAS_EXTRA: u8 = 4;
 const HAS_NAME: u8 = 8;

@@ -10,8 +10,10 @@ use core::fmt::Display;
 use core::ops::ControlFlow;
 
 use crate::model::Cause;
+pub(crate) use deflate::GZIP_MAGIC;
 use feed::Feed;
 pub(crate) use feed::Fetch;
+pub(crate) use xz::MAGIC as XZ_MAGIC;
 pub(crate) use zstd::MAGIC as ZSTD_MAGIC;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,13 +28,13 @@ pub(crate) enum Codec {
 
 impl Codec {
     /// Enough of a stream's start to tell its codec.
-    const HEAD_SIZE: usize = xz::MAGIC.len();
+    const HEAD_SIZE: usize = XZ_MAGIC.len();
 
     /// The codec that a file's first bytes announce.
     pub fn of(head: &[u8]) -> Option<Self> {
         match head {
-            _ if head.starts_with(deflate::GZIP_MAGIC) => Some(Self::Gzip),
-            _ if head.starts_with(xz::MAGIC) => Some(Self::Xz),
+            _ if head.starts_with(GZIP_MAGIC) => Some(Self::Gzip),
+            _ if head.starts_with(XZ_MAGIC) => Some(Self::Xz),
             _ => zstd::starts_frame(head).then_some(Self::Zstd),
         }
     }

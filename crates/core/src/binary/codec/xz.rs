@@ -5,7 +5,7 @@ use lzma_rust2::{Action, Error, Status, XzStream};
 use super::{Codec, Feed, Fetch};
 use crate::model::{Cause, limits};
 
-pub(super) const MAGIC: &[u8] = b"\xfd7zXZ\0";
+pub(crate) const MAGIC: &[u8] = b"\xfd7zXZ\0";
 /// The largest window, and room for the decoder's own tables.
 const MEMORY_KIB: u32 = (limits::COMPRESSION_WINDOW.max >> 10) as u32 + 1024;
 

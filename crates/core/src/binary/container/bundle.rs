@@ -7,7 +7,7 @@ use crate::binary::elf;
 use crate::binary::source::{Start, Window};
 use crate::model::{Cause, Problem, le, limits};
 
-pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const HEADER_SIZE: u64 = 32;
 const ENTRY_SIZE: u64 = 24;
 /// One read of so much has the entries of some fifteen targets.

@@ -16,7 +16,7 @@ use crate::binary::codec::ZSTD_MAGIC;
 use crate::binary::source::Window;
 use crate::model::{Cause, Problem, le, limits};
 
-pub(super) const MAGIC: &[u8] = b"CCOB";
+pub(crate) const MAGIC: &[u8] = b"CCOB";
 
 const WHAT: &str = "the compressed bundle";
 

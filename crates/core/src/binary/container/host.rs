@@ -10,6 +10,7 @@ use object::read::{ReadCache, ReadCacheOps};
 use object::{Endianness, Object, ObjectSection};
 
 use super::{bundle, kpack};
+use crate::binary::codec;
 use crate::binary::source::Window;
 use crate::model::{Foreign, Problem, le};
 
@@ -18,10 +19,10 @@ const EM_AMDGPU: u64 = object::elf::EM_AMDGPU.0 as u64;
 
 /// Compressed files and packages, by their first bytes.
 const PACKAGES: [(&[u8], &str); 11] = [
-    (b"\x1f\x8b\x08", "gzip"),
+    (codec::GZIP_MAGIC, "gzip"),
     (b"\x1f\x9d\x90", "compress"),
-    (crate::binary::codec::ZSTD_MAGIC, "zstd"),
-    (b"\xfd7zXZ\0", "xz"),
+    (codec::ZSTD_MAGIC, "zstd"),
+    (codec::XZ_MAGIC, "xz"),
     (b"\x5d\0\0\x80\0", "lzma"),
     (b"LZIP\x01", "lzip"),
     (b"\x04\x22\x4d\x18", "lz4"),

@@ -26,7 +26,10 @@ mod unit;
 mod zip;
 
 pub(crate) use budget::Expansion;
+pub(crate) use bundle::MAGIC as BUNDLE_MAGIC;
+pub(crate) use compressed::MAGIC as COMPRESSED_MAGIC;
 pub use compressed::{ExpandError, Ruzstd, Zstd};
+pub(crate) use offload::MAGIC as OFFLOAD_MAGIC;
 pub(crate) use scan::Scanner;
 pub(crate) use unit::{Found, Opened, Unit};
 

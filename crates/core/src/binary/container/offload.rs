@@ -6,7 +6,7 @@ use super::BundleEntry;
 use crate::binary::source::Window;
 use crate::model::{Cause, Problem, le, limits};
 
-pub(super) const MAGIC: &[u8] = b"\x10\xff\x10\xad";
+pub(crate) const MAGIC: &[u8] = b"\x10\xff\x10\xad";
 const HEADER_SIZE: u64 = 32;
 const ENTRY_SIZE: u64 = 40;
 /// The image kind that has no magic of its own.

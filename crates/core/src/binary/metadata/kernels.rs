@@ -1,14 +1,13 @@
 //! Reads kernels from one metadata document, in v2's keys or those of v3 and later.
 
-use alloc::collections::VecDeque;
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 use bstr::ByteSlice;
 
 use super::msgpack::Cursor;
+use super::recent::RecentList;
 use crate::binary::Listing;
 use crate::model::abi::ValueKind;
-use crate::model::arg_lists::{ArgLists, ListId};
 use crate::model::{Arg, Cause, Kernel, KernelKind, Problem, Type, limits};
 
 /// What a document says about its code object.
@@ -44,7 +43,7 @@ pub(crate) fn read_header(mut document: Cursor) -> Header {
 pub(crate) fn read_kernels(
     mut document: Cursor,
     version: Option<u8>,
-    (listing, recent): (&mut Listing, &mut RecentLists),
+    listing: &mut Listing,
 ) -> Result<(), Problem> {
     let mut first_fault = Ok(());
     let start = document.offset();
@@ -60,7 +59,7 @@ pub(crate) fn read_kernels(
         value.array(|item| {
             listing.check_room().map_err(|cause| cause.at(item.offset()))?;
             let start = item.clone();
-            match read_kernel(item, version, recent, &mut listing.args) {
+            match read_kernel(item, version, listing) {
                 Ok(kernel) => listing.push(kernel),
                 Err(problem) => {
                     listing.pass_over();
@@ -80,38 +79,14 @@ pub(crate) fn read_kernels(
     Ok(())
 }
 
-/// A listing's latest lists of arguments, with their bytes. Comparing those is far quicker than
-/// parsing. They outlast a document, since each object that was linked has its own.
-#[derive(Default)]
-pub(crate) struct RecentLists(VecDeque<RecentList>);
-
-struct RecentList {
-    bytes: Vec<u8>,
-    id: ListId,
-    fields_end: u32,
-}
-
-impl RecentLists {
-    const MOST: usize = 16;
-
-    fn skip_known(&self, list: &mut Cursor) -> Option<&RecentList> {
-        self.0.iter().find(|known| list.skip_if(&known.bytes))
-    }
-
-    fn add(&mut self, bytes: &[u8], id: ListId, fields_end: u32) {
-        self.0.truncate(Self::MOST - 1);
-        self.0.push_front(RecentList { bytes: bytes.into(), id, fields_end });
-    }
-}
-
-/// Its arguments go to `lists`, unless it is at fault.
+/// Its arguments go to the listing, unless it is at fault.
 fn read_kernel(
     cursor: &mut Cursor,
     version: Option<u8>,
-    recent: &mut RecentLists,
-    lists: &mut ArgLists,
+    listing: &mut Listing,
 ) -> Result<Kernel, Problem> {
     let start = cursor.offset();
+    let Listing { args: lists, recent, .. } = listing;
     let mut kernel = Kernel::default();
     kernel.layout.version = version;
     let mut known: Option<&RecentList> = None;

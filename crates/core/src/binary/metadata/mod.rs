@@ -2,6 +2,7 @@
 
 mod kernels;
 pub(crate) mod msgpack;
+mod recent;
 pub(crate) mod room;
 pub(crate) mod tree;
 pub(crate) mod yaml;
@@ -13,6 +14,7 @@ use hashbrown::HashMap;
 use crate::model::Problem;
 pub(crate) use kernels::{Header, read_header, read_kernels};
 use msgpack::Cursor;
+pub(crate) use recent::RecentLists;
 
 /// Adds the document's counts to `counts`, by symbol.
 pub(crate) fn read_sgpr_counts(

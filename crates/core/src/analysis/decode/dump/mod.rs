@@ -10,6 +10,7 @@ mod plain;
 use alloc::{borrow::Cow, string::String, vec::Vec};
 
 use super::Capture;
+use crate::binary::{codec, container, elf};
 use crate::model::{Cause, limits};
 use crate::text;
 pub use agent::is_agents_dump;
@@ -38,16 +39,16 @@ const LABELLED: &str = "it seems to hold data after other words. Take out those 
 
 /// Files that get named as a dump by mistake, by their first bytes.
 const FORMATS: [(&[u8], &str); 13] = [
-    (b"\x7fELF", "an ELF file, such as a code object"),
-    (b"__CLANG_OFFLOAD_BUNDLE__", "an offload bundle"),
-    (b"CCOB", "a compressed offload bundle"),
-    (b"\x10\xff\x10\xad", "an offload binary"),
+    (elf::MAGIC, "an ELF file, such as a code object"),
+    (container::BUNDLE_MAGIC, "an offload bundle"),
+    (container::COMPRESSED_MAGIC, "a compressed offload bundle"),
+    (container::OFFLOAD_MAGIC, "an offload binary"),
     (b"BC\xc0\xde", "LLVM bitcode"),
     (b"!<arch>\n", "an archive"),
     (b"PK\x03\x04", "a zip file"),
-    (b"\x1f\x8b\x08", "a gzip file"),
-    (b"\xfd7zXZ\0", "an xz file"),
-    (b"\x28\xb5\x2f\xfd", "a zstd file"),
+    (codec::GZIP_MAGIC, "a gzip file"),
+    (codec::XZ_MAGIC, "an xz file"),
+    (codec::ZSTD_MAGIC, "a zstd file"),
     (b"BZh91AY&SY", "a bzip2 file"),
     (b"\x93NUMPY", "a NumPy array"),
     (b"\x89PNG\r\n", "a picture"),

@@ -84,7 +84,8 @@ pub enum Report {
     Done(Result<Vec<String>, String>),
     /// The file is a HIP log.
     Log(Log),
-    /// The file is a trace, with these findings. Their kernels, like those below, go by their number in the file.
+    /// The file is a trace, with these findings. Their kernels, like those below, go by their
+    /// number in the file.
     Trace(Vec<Group>),
     Launches(LaunchPage),
     /// With the kernel that it was asked for, if any.

@@ -47,7 +47,8 @@ pub fn list(
     finished.and_then(|()| out.flush()).map_err(Failure::Output)
 }
 
-/// The launch with the number `wanted`, else the trace's default among those selected. A note says which.
+/// The launch with the number `wanted`, else the trace's default among those selected. A note says
+/// which.
 pub fn choose(
     input: &Input,
     trace: &Trace,

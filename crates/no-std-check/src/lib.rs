@@ -1,4 +1,5 @@
-//! Checked alone, for wasm32. If `std` is linked anywhere below, its panic handler clashes with this one.
+//! Checked alone, for wasm32. If `std` is linked anywhere below, its panic handler clashes with
+//! this one.
 #![no_std]
 
 pub use kernarg_core::Layout;

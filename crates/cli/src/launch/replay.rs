@@ -168,7 +168,8 @@ impl Replay {
         Ok(self.joined(pointers))
     }
 
-    /// Allocations that touch stay together: a pointer to the start of one may mean the end of the other.
+    /// Allocations that touch stay together: a pointer to the start of one may mean the end of the
+    /// other.
     fn joined(&self, pointers: BTreeMap<usize, Vec<(Slot, usize)>>) -> Vec<Buffer> {
         let (memory, mut buffers) = (&self.kept.memory, Vec::<Buffer>::new());
         let (mut first, mut before, mut next) = (0, 0, None);

@@ -39,7 +39,8 @@ pub fn run(args: &Args) -> Result<u8, Failure> {
         keeper,
     );
     let mut program = Program::start(&args.program, &folder.recorder())?;
-    // A recorder waits for an answer at each kernel's first launch, and with these options at every launch.
+    // A recorder waits for an answer at each kernel's first launch, and with these options at every
+    // launch.
     let pause = Duration::from_micros(if args.stop || args.keep_buffers { 20 } else { 1000 });
     let mut idle = 0u32;
     let status = loop {

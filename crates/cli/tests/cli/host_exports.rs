@@ -25,7 +25,8 @@ impl Trial {
             .flatten()
             .flat_map(|object| object.kernels)
         {
-            // Types from a mangled name differ for each instance of a template, which would be too many.
+            // Types from a mangled name differ for each instance of a template, which would be too
+            // many.
             let mut layout = kernel.layout.clone();
             layout
                 .args

@@ -95,8 +95,8 @@ impl<K: Detail> Kernels<K> {
         (kernels, firsts.into_iter().map(whole).collect())
     }
 
-    /// [`map`](Self::map) with no copies. `of_layout` is spared most layouts that it has seen, and `digest`
-    /// gets what it made of the kernel's.
+    /// [`map`](Self::map) with no copies. `of_layout` is spared most layouts that it has seen, and
+    /// `digest` gets what it made of the kernel's.
     pub fn map_by_layout<S, T>(
         mut self,
         mut of_layout: impl FnMut(&Layout) -> S,

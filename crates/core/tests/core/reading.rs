@@ -1,9 +1,10 @@
 //! Listing reads headers and notes, not code.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::ops::{ControlFlow, Range};
 
-use kernarg_core::{Cause, Source};
+use kernarg_core::{Cause, Guess, Source};
 
 use crate::support::{bundle, fixture, read};
 
@@ -25,6 +26,33 @@ impl Source for Counting {
         } else {
             self.bytes.read(offset, len)
         }
+    }
+}
+
+/// Takes all that the first guess has to give, a bundle at a time.
+struct Expecting {
+    bytes: Vec<u8>,
+    bundles: OnceCell<Vec<Vec<Range<u64>>>>,
+}
+
+impl Source for Expecting {
+    fn size(&self) -> u64 {
+        self.bytes.size()
+    }
+
+    fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, Cause> {
+        self.bytes.read(offset, len)
+    }
+
+    fn expect(&self, guess: &Guess) {
+        self.bundles.get_or_init(|| {
+            let mut bundles = Vec::new();
+            guess(self, &mut |parts| {
+                bundles.push(parts);
+                ControlFlow::Continue(())
+            });
+            bundles
+        });
     }
 }
 
@@ -54,6 +82,28 @@ fn listing_large_bundles_costs_the_same_whatever_their_code() {
     let large = cost(8 << 20);
     assert_eq!(large, cost(64 << 10));
     assert!(large < 128 << 10, "read {large} bytes of 64 MiB");
+}
+
+#[test]
+fn a_guess_has_the_metadata_of_the_bundles_that_follow_at_once() {
+    let mut object = fixture("mixed-v5.co");
+    object.resize(1 << 20, 0);
+    let one = bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx90a", &object[..]); 2]);
+    let [padding, host_code] = [vec![0; 1000], vec![0; 1 << 20]];
+    let bytes = [&one, &padding, &one, &padding, &one, &host_code, &one].map(|it| &it[..]).concat();
+    let source = Expecting { bytes, bundles: OnceCell::new() };
+    assert_eq!(read(&source).objects.len(), 8);
+
+    let bundles = source.bundles.get().unwrap();
+    assert_eq!(bundles.len(), 3);
+    for parts in bundles {
+        let parts = parts.iter().map(|it| &source.bytes[it.start as usize..it.end as usize]);
+        let bytes = parts.collect::<Vec<_>>().concat();
+        assert!(bytes.len() < 64 << 10, "{} bytes of 2 MiB", bytes.len());
+        // LLVM sorts the keys, so this is the last.
+        let last_key = b"amdhsa.version";
+        assert_eq!(bytes.windows(last_key.len()).filter(|it| it == last_key).count(), 2);
+    }
 }
 
 #[test]

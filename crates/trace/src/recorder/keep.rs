@@ -30,7 +30,8 @@ pub struct HeldLaunch {
 
 fn signal(agent: u64) -> Option<u64> {
     let mut signal = 0u64;
-    // SAFETY: it reads one agent and writes one handle. With a GPU as its consumer it takes no interrupt.
+    // SAFETY: it reads one agent and writes one handle. With a GPU as its consumer it takes no
+    // interrupt.
     (unsafe { call!(SIGNAL_CREATE(1i64, 1u32, &raw const agent, &raw mut signal)) } == SUCCESS)
         .then_some(signal)
 }

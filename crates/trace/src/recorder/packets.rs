@@ -70,7 +70,8 @@ impl Progress {
         }
     }
 
-    /// A signal's handle is its address. Its value is 1 again if it is already in use for the next packet.
+    /// A signal's handle is its address. Its value is 1 again if it is already in use for the next
+    /// packet.
     fn look(&mut self, buffer: &mut Vec<u8>) {
         let Some((signal, sent)) = self.watched.filter(|&(_, sent)| sent > self.ended) else {
             return;

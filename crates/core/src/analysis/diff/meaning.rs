@@ -109,7 +109,8 @@ fn cells_differ(old: &Type, new: &Type) -> bool {
     !old.keys().eq(new.keys()) || old.values().zip(new.values()).any(|(old, new)| !agree(old, new))
 }
 
-/// Each offset with the sizes and cells that start there, in the elements before `end`. `None` if a part is opaque.
+/// Each offset with the sizes and cells that start there, in the elements before `end`. `None` if a
+/// part is opaque.
 fn gather(
     of_type: &Type,
     (offset, end): (u32, u32),

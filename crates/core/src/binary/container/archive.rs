@@ -1,4 +1,5 @@
-//! Archives whose members lie in them as they are: static libraries, Debian packages, tar and cpio files.
+//! Archives whose members lie in them as they are: static libraries, Debian packages, tar and cpio
+//! files.
 
 use alloc::{format, string::String, vec::Vec};
 

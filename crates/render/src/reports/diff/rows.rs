@@ -16,7 +16,8 @@ const BLANK: &str = "–";
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Row {
-    /// The number of a move, from 1 in the order of the pairs, or a range of them; else `+`, `−` or `~`.
+    /// The number of a move, from 1 in the order of the pairs, or a range of them; else `+`, `−` or
+    /// `~`.
     pub mark: String,
     /// What happened, in a word or two.
     pub change: &'static str,

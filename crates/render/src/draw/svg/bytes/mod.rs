@@ -242,7 +242,8 @@ pub struct View {
     pub interactive: bool,
     /// What became of each field, if this is one side of a comparison.
     pub marks: Option<Marks>,
-    /// Marks the fields that a device confirmed or failed. Show [`crate::words::remarks::device_report`] too.
+    /// Marks the fields that a device confirmed or failed. Show
+    /// [`crate::words::remarks::device_report`] too.
     pub report: Option<Report>,
     /// Underlines the bytes that the code loads. Show [`crate::words::loads::sentence`] too.
     pub loads: Option<Loads>,

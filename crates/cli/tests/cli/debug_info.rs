@@ -6,6 +6,8 @@ use kernarg_core::input::Typed;
 use kernarg_core::{Input, Kernel, Selection};
 use serde_json::Value;
 
+use crate::compilers::{device_code, output_of};
+use crate::diff::File;
 use crate::support::{assert_80_columns, fixture, items, kernels, pipe, run, span};
 
 fn compiled(source: &str, flags: &[&str]) -> Value {
@@ -131,6 +133,24 @@ fn saved_json_with_a_member_outside_its_argument_is_refused() {
 
 fn labelled(bytes: &[u8]) -> Option<Kernel> {
     Some(Input::open(bytes).ok()?.one::<Typed>(&Selection::default()).ok()?.0.kernel.into())
+}
+
+/// DWARF leaves the order of a function's children to the producer.
+#[test]
+fn a_variable_may_stand_between_parameters() {
+    let source = "__global__ void k(float *to, int n, int m) { int both = n * m; *to = both; }";
+    let assembly = device_code(testbed::rocm(), source, &["-S"]);
+    let text = std::fs::read_to_string(assembly.path()).unwrap();
+    let line_start = |at: usize| text[..at].rfind('\n').unwrap();
+    let variable = line_start(text.rfind("DW_TAG_variable").unwrap());
+    let last = line_start(text[..variable].rfind("DW_TAG_formal_parameter").unwrap());
+    let end = line_start(variable + text[variable..].find("End Of Children").unwrap());
+    let parts = [&text[..last], &text[variable..end], &text[last..variable], &text[end..]];
+    let [edited, object] = [parts.concat(), String::new()].map(File::new);
+    let mut assembler = testbed::tool("llvm-mc");
+    assembler.args(["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-filetype=obj"]);
+    output_of(assembler.args([edited.path(), "-o", object.path()]));
+    assert_eq!(column(explicit(&shown(object.path().as_ref()), "k"), "name"), "to, n, m");
 }
 
 /// The offset and size of a section of `padded.co`.

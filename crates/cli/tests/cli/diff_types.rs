@@ -197,12 +197,37 @@ fn a_class_that_debug_info_only_declares_costs_no_other_argument_its_name() {
         assert!(found.len() == 1 && found[0].starts_with("breaking: columns moved"), "{found:?}");
 
         let note = |file: &File| run(&["diff", file.path(), file.path()]).ok().stderr;
-        let advice = "1 struct argument was compared by size alone: \
-                      build both sides with -g -fstandalone-debug";
-        assert!(note(&old).contains(advice), "{}", note(&old));
+        for words in ["1 struct argument was compared by size alone", "-fstandalone-debug"] {
+            assert!(note(&old).contains(words), "{}", note(&old));
+        }
         let whole = build("int rows, int columns", &["-fstandalone-debug"]);
         assert!(!note(&whole).contains("size alone"), "{}", note(&whole));
         assert_eq!(compared(&old, &whole), [""; 0]);
+    }
+}
+
+#[test]
+fn debug_info_hides_no_exchange_of_types_whose_members_it_lacks() {
+    const TYPES: &str = "struct A { float x; A(float x) : x(x) {} }; typedef A Alias;
+        struct B { int x; B(int x) : x(x) {} };
+        struct Root { int r; }; struct V : virtual Root { float x; }; struct W : virtual Root { int x; };
+        struct Stream; struct Event; typedef Stream *Queue, *Handle;";
+    for (old, new, is_breaking) in [
+        ("A p, B q", "B p, A q", true),
+        ("A p, B q", "A p, A q", true),
+        ("V p, W q", "W p, V q", true),
+        ("Stream *p, Event *q", "Event *p, Stream *q", true),
+        ("A p, Alias q", "A p, A q", false),
+        ("Queue p, Handle q", "Queue p, Queue q", false),
+    ] {
+        for level in ["-g", "-g0"] {
+            let [old, new] = [old, new].map(|params| {
+                let source = format!("{TYPES} __global__ void k({params}) {{}}");
+                device_code(testbed::rocm(), &source, &[level])
+            });
+            let found = compared(&old, &new);
+            assert_eq!(found.concat().starts_with("breaking"), is_breaking, "{level}: {found:?}");
+        }
     }
 }
 

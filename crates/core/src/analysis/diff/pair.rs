@@ -130,18 +130,25 @@ pub(super) struct TypeSources {
     spelled_alike: bool,
     /// Even with debug info, a pointer may lead to a struct that is only declared.
     new_lacks_debug_info: bool,
-    /// The old side's types, if both sides' come from mangled names, where a type has one name.
-    old_mangled: HashSet<String>,
+    /// Whether both sides' types come from mangled names, where a type has one name.
+    are_mangled: bool,
+    /// The old and the new side's types, if both come from mangled names or both from debug info.
+    names: [HashSet<String>; 2],
 }
 
 impl TypeSources {
     pub fn new(old: &Layout, new: &Layout) -> Self {
-        let mangled = old.explicit_args().filter(|_| old.types_derived && new.types_derived);
+        let are_mangled = old.types_derived && new.types_derived;
+        let have_one_source = are_mangled || old.debug_info.types && new.debug_info.types;
+        let names = |side: &Layout| {
+            side.explicit_args().filter(|_| have_one_source).filter_map(bare_type_name).collect()
+        };
         Self {
             spelled_alike: old.types_derived == new.types_derived
                 && old.debug_info.types == new.debug_info.types,
             new_lacks_debug_info: new.debug_info == FromDebugInfo::default(),
-            old_mangled: mangled.filter_map(bare_type_name).collect(),
+            are_mangled,
+            names: [old, new].map(names),
         }
     }
 
@@ -175,12 +182,16 @@ impl TypeSources {
     /// A type of unknown inside may just be renamed, but not to one that the old kernel took too.
     fn took_another_type(&self, old: &Arg, new: &Arg) -> bool {
         let is_opaque = |arg: &Arg| arg.of_type().is_some_and(|it| it.ends_opaque());
-        old.type_name != new.type_name
-            && is_opaque(old)
-            && is_opaque(new)
-            && bare_type_name(new).is_some_and(|name| {
-                self.old_mangled.contains(&name) && Some(name) != bare_type_name(old)
-            })
+        if old.type_name == new.type_name || !is_opaque(old) || !is_opaque(new) {
+            return false;
+        }
+        let (Some(from), Some(to)) = (bare_type_name(old), bare_type_name(new)) else {
+            return false;
+        };
+        // A handle often has several typedefs, so two of those count only if they changed places.
+        let may_be_alias = !self.are_mangled && old.kind != ValueKind::ByValue;
+        let [before, after] = &self.names;
+        from != to && before.contains(&to) && (!may_be_alias || after.contains(&from))
     }
 }
 

@@ -187,7 +187,8 @@ impl<'a> Dwarf<'a> {
     }
 
     fn finder(&self, Unit { header, table, .. }: &Unit) -> Option<RefMut<'_, Finder>> {
-        let (key, mut last) = ((*table, header.encoding()), self.finder.borrow_mut());
+        let key = (*table, header.encoding());
+        let mut last = self.finder.borrow_mut();
         if last.as_ref().is_none_or(|(own, _)| *own != key) {
             let (table, size) = self.required(self.tables[*table].as_ref())?;
             self.spend(*size)?;
@@ -196,13 +197,14 @@ impl<'a> Dwarf<'a> {
         RefMut::filter_map(last, |last| last.as_mut().map(|(_, finder)| finder)).ok()
     }
 
-    /// The offset of every function that has children. Damage ends only its own unit.
+    /// The offset of every function that is defined and has children. Damage ends only its own unit.
     pub fn functions(&self) -> Vec<(usize, Form)> {
         let mut found = Vec::new();
         for unit @ Unit { header, .. } in &self.units {
             let entries = || self.required(header.range_from(header.root_offset()..).ok());
             let Some((finder, entries)) = self.finder(unit).zip(entries()) else { continue };
-            let (walk, base) = (finder.walk(&entries), header.offset().0 + header.root_offset().0);
+            let walk = finder.walk(&entries);
+            let base = header.offset().0 + header.root_offset().0;
             found.extend(walk.functions.iter().map(|&(start, form)| (base + start, form)));
             self.required(walk.is_sound().then_some(()));
         }
@@ -214,12 +216,13 @@ impl<'a> Dwarf<'a> {
     pub fn parameters(
         &self,
         (unit, function): (usize, usize),
+        expected: usize,
         found: &mut Vec<(usize, &'a [u8])>,
     ) -> Option<&'a [u8]> {
         let unit @ Unit { header, .. } = &self.units[unit];
         let entries = header.range_from(UnitOffset(function - header.offset().0)..).ok()?.slice();
         let mut run = None;
-        let read = self.finder(unit)?.parameters(entries, |bytes| {
+        let read = self.finder(unit)?.parameters(entries, expected, |bytes| {
             run.get_or_insert(bytes.clone()).end = bytes.end;
             found.push((function + bytes.start, &entries[bytes]));
         });

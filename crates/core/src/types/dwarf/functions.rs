@@ -74,15 +74,21 @@ impl Finder {
     }
 
     /// Gives `add` each parameter of the function that `entries` start with. Compilers put them in
-    /// one run, so the body after that is not read. Says how far it read, unless it met damage.
-    pub fn parameters(&self, entries: &[u8], mut add: impl FnMut(Range<usize>)) -> Option<usize> {
-        let (mut start, mut depth, mut has_any) = (0, 0, false);
+    /// one run, so the body after it is read only while some of the `expected` are missing. Says
+    /// how far it read, unless it met damage.
+    pub fn parameters(
+        &self,
+        entries: &[u8],
+        expected: usize,
+        mut add: impl FnMut(Range<usize>),
+    ) -> Option<usize> {
+        let (mut start, mut depth, mut count) = (0, 0, 0);
         loop {
             let (kind, end) = self.step(entries, start)?;
             if depth == 1 && kind.role == Role::Parameter {
                 add(start..end);
-                has_any = true;
-            } else if depth == 1 && (has_any || kind.descent < 0) {
+                count += 1;
+            } else if depth == 1 && (count >= expected.max(1) || kind.descent < 0) {
                 return Some(end);
             }
             (start, depth) = (end, depth + i32::from(kind.descent));

@@ -89,7 +89,8 @@ impl<'a> Known<'a> {
     ) -> Option<Signature> {
         let unit = dwarf.unit_of(function)?;
         self.latest.clear();
-        let key = (unit, dwarf.parameters((unit, function), &mut self.latest)?, list);
+        let expected = args.iter().filter(|arg| !arg.kind.is_implicit()).count();
+        let key = (unit, dwarf.parameters((unit, function), expected, &mut self.latest)?, list);
         let signature = match self.signatures.get(&key) {
             Some(known) => known.clone(),
             None => {
@@ -159,7 +160,10 @@ impl<'a> Known<'a> {
 impl Declared {
     fn read<'a>(dwarf: &'a Dwarf<'a>, offset: usize, meanings: &mut Meanings) -> Option<Self> {
         let entry = dwarf.unqualified(dwarf.entry(offset)?)?;
-        let name = dwarf.spell(&entry)?;
+        let size = Size::of(dwarf, &entry);
+        // Only its own name tells such a class from another.
+        let class = matches!(size, Size::OfAnyValue).then(|| dwarf.underlying(&entry)).flatten();
+        let name = dwarf.spell(class.as_ref().unwrap_or(&entry))?;
         let with_members = |meaning: Arc<Type>| {
             let members = meaning
                 .leaves(limits::MEMBERS.max as usize)
@@ -172,7 +176,7 @@ impl Declared {
         Some(Self {
             is_plain: meaning.as_ref().is_some_and(|it| *it == Type::named(&name, it.size())),
             meaning,
-            size: Size::of(dwarf, &entry),
+            size,
             name,
             members: members.unwrap_or_default(),
         })

@@ -131,7 +131,7 @@ pub struct Shortcut {
 }
 
 impl Shortcut {
-    /// The size of the entry that starts with `head`, unless a number in it is too long.
+    /// The size of the entry that starts with `bits`, unless a number in it is too long.
     #[inline]
     pub fn size(&self, bits: u64) -> Option<usize> {
         let ends = !bits & self.last_bytes;

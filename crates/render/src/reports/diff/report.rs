@@ -179,10 +179,15 @@ pub fn unseen_note(unseen: Unseen) -> Option<String> {
     let counts: Vec<_> =
         kinds.iter().filter(|kind| kind.0 > 0).map(|&(number, noun)| count(number, noun)).collect();
     let verb = if unseen.opaque_arguments + unseen.untyped_arguments == 1 { "was" } else { "were" };
-    let flags = if unseen.despite_debug_info { "-g -fstandalone-debug" } else { "-g" };
+    let classes = if unseen.despite_debug_info {
+        " A class with a constructor needs -fstandalone-debug too, \
+         and one with a virtual base cannot be read."
+    } else {
+        ""
+    };
     (!counts.is_empty()).then(|| {
         format!(
-            "{} {verb} compared by size alone: build both sides with {flags} to see inside.",
+            "{} {verb} compared by size alone: build both sides with -g to see inside.{classes}",
             counts.join(" and ")
         )
     })

@@ -3,7 +3,7 @@
 //! A load counts only if all paths to it agree on its address. Taking each path by itself would
 //! invent loads: compilers leave paths that never run, on which a register keeps a stale pointer.
 
-use alloc::{collections::BinaryHeap, vec::Vec};
+use alloc::{collections::BinaryHeap, rc::Rc, vec::Vec};
 use core::cmp::Reverse;
 use core::ops::Range;
 
@@ -17,8 +17,8 @@ use crate::model::Loads;
 
 /// A place where a run starts.
 struct Label {
-    /// An index into [`Paths::states`].
-    state: u32,
+    /// What the registers hold there. Most labels share that with many others.
+    state: Rc<Addresses>,
     has_pointer: bool,
     is_waiting: bool,
 }
@@ -27,10 +27,8 @@ struct Label {
 #[derive(Default)]
 pub(super) struct Paths {
     labels: HashMap<u32, Label>,
-    /// What the registers hold at the labels. Most share theirs with many others.
-    states: Vec<Addresses>,
     /// That of the run, unless it has new addresses.
-    state: u32,
+    state: Rc<Addresses>,
     waiting: BinaryHeap<Reverse<u32>>,
     /// How many waiting labels hold the pointer.
     waiting_pointers: usize,
@@ -54,8 +52,8 @@ impl Paths {
         while !code.is_spent()
             && let Some((address, state)) = self.next_label()
         {
-            let differs = run.registers.has_new_addresses || state != self.state;
-            run.restart(differs.then(|| &self.states[state as usize]));
+            let differs = run.registers.has_new_addresses || !Rc::ptr_eq(&state, &self.state);
+            run.restart(differs.then_some(&state));
             self.state = state;
             self.walk(code, address, &mut run);
         }
@@ -76,7 +74,6 @@ impl Paths {
         const KEPT_ROOM: usize = 1500;
         self.labels.clear();
         self.labels.shrink_to(KEPT_ROOM);
-        self.states.clear();
         self.visited.clear();
         self.visited.shrink_to(KEPT_ROOM);
         self.waiting.clear();
@@ -89,7 +86,7 @@ impl Paths {
         self.waiting_pointers == 0 && self.tentative.is_empty()
     }
 
-    fn next_label(&mut self) -> Option<(u32, u32)> {
+    fn next_label(&mut self) -> Option<(u32, Rc<Addresses>)> {
         if self.is_settled() {
             return None;
         }
@@ -97,7 +94,7 @@ impl Paths {
         let label = self.labels.get_mut(&address)?;
         label.is_waiting = false;
         self.waiting_pointers -= usize::from(label.has_pointer);
-        Some((address, label.state))
+        Some((address, label.state.clone()))
     }
 
     fn walk(&mut self, code: &mut Code, mut address: u32, run: &mut Run) {
@@ -138,22 +135,21 @@ impl Paths {
             return;
         }
         if core::mem::take(&mut registers.has_new_addresses) {
-            self.state = self.states.len() as u32;
-            self.states.push(registers.addresses());
+            self.state = registers.addresses().into();
         }
-        let (state, has_pointer) = (self.state, registers.pointers() != 0);
-        code.spend(1 + self.states[state as usize].count() as u64);
+        let has_pointer = registers.pointers() != 0;
+        code.spend(1 + self.state.count() as u64);
         let label = match self.labels.entry(address) {
-            Entry::Vacant(place) => place.insert(Label { state, has_pointer, is_waiting: false }),
-            Entry::Occupied(place) if place.get().state == state => return,
+            Entry::Vacant(place) => {
+                place.insert(Label { state: self.state.clone(), has_pointer, is_waiting: false })
+            }
+            Entry::Occupied(place) if Rc::ptr_eq(&place.get().state, &self.state) => return,
             Entry::Occupied(place) => {
                 let label = place.into_mut();
-                let [own, other] = [label.state, state].map(|it| &self.states[it as usize]);
-                let Some(merged) = own.merged(other) else { return };
+                let Some(merged) = label.state.merged(&self.state) else { return };
                 self.waiting_pointers -= usize::from(label.is_waiting && label.has_pointer);
                 label.has_pointer |= has_pointer;
-                label.state = self.states.len() as u32;
-                self.states.push(merged);
+                label.state = merged.into();
                 label
             }
         };

@@ -17,6 +17,13 @@ macro_rules! files {
     };
 }
 
+pub const LIBRARY: Sample = Sample {
+    title: "A whole library",
+    about: "Templated kernels, in two compressed bundles.",
+    built_as: "HIP · 4 targets · v6",
+    files: files!("library.hipfb"),
+};
+
 pub const SAMPLES: [Sample; 5] = [
     Sample {
         title: "A first kernel",
@@ -24,12 +31,7 @@ pub const SAMPLES: [Sample; 5] = [
         built_as: "HIP · gfx942 · v5",
         files: files!("rms_norm.v5.co"),
     },
-    Sample {
-        title: "A whole library",
-        about: "Templated kernels, in two compressed bundles.",
-        built_as: "HIP · 4 targets · v6",
-        files: files!("library.hipfb"),
-    },
+    LIBRARY,
     Sample {
         title: "An OpenCL filter",
         about: "Images, a sampler, local memory and the older block.",
@@ -51,8 +53,6 @@ pub const SAMPLES: [Sample; 5] = [
 ];
 
 impl Sample {
-    pub const LIBRARY: &Self = &SAMPLES[1];
-
     pub fn files(&self) -> Vec<File> {
         self.files.iter().filter_map(|(name, bytes)| crate::browser::file_of(name, bytes)).collect()
     }

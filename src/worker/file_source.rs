@@ -124,7 +124,8 @@ impl Source for FileSource {
     }
 
     fn expect(&self, parts: &Guess) {
-        let (last, mut plan) = (self.ahead.borrow().clone(), Plan::default());
+        let last = self.ahead.borrow().clone();
+        let mut plan = Plan::default();
         let has = |part: &Range<u64>| last.as_ref().is_some_and(|last| last.part(part).is_some());
         parts(self, &mut |parts| {
             if parts.iter().all(has) {

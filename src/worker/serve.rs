@@ -22,7 +22,7 @@ use super::protocol::{OtherFiles, Report, Request};
 use super::unit_reader::UnitReader;
 use super::warm_up::warm_up;
 use crate::browser;
-use crate::samples::Sample;
+use crate::samples;
 use crate::upload::Upload;
 
 const SLICE_MILLISECONDS: u32 = 100;
@@ -102,12 +102,11 @@ fn work(
 ) {
     let start = Date::now();
     let elapsed = || Date::now() - start;
-    let has_time = || elapsed() < f64::from(SLICE_MILLISECONDS);
+    let is_within = |milliseconds| elapsed() < f64::from(milliseconds);
     let mut pause = 0;
     if let Some(listing) = &mut lister {
         let has_time = |awaits_help| {
-            elapsed()
-                < f64::from(if awaits_help { SHORT_SLICE_MILLISECONDS } else { SLICE_MILLISECONDS })
+            is_within(if awaits_help { SHORT_SLICE_MILLISECONDS } else { SLICE_MILLISECONDS })
         };
         match listing.list_while(&has_time, others.get(), &mut examiner.borrow_mut().listed) {
             Listing::Partial => {}
@@ -116,7 +115,7 @@ fn work(
         }
     } else if others.get() == OtherFiles::Listing {
         pause = SLICE_MILLISECONDS;
-    } else if !examiner.borrow_mut().check_while(&has_time) {
+    } else if !examiner.borrow_mut().check_while(&|| is_within(SLICE_MILLISECONDS)) {
         return;
     }
     Timeout::new(pause, move || work(lister, examiner, others)).forget();
@@ -130,7 +129,7 @@ fn answer(request: Request, Served { examiner, launches, others }: &Served) {
     match request {
         Request::MakeRoomFor(now) => others.set(now),
         Request::WarmUp => {
-            let uploads = Upload::of_files(&Sample::LIBRARY.files());
+            let uploads = Upload::of_files(&samples::LIBRARY.files());
             uploads.iter().flat_map(|upload| open(&upload.message())).for_each(warm_up)
         }
         Request::Launches(query) => of_trace(&|launches| Some(launches.page(query))),

@@ -27,11 +27,10 @@ pub fn warm_up(input: &'static Input) {
         }
     }
     let again = tickets.iter().cycle().cloned().take_while(|_| Date::now() < deadline);
+    let discard = |it: &_| drop(black_box(Report::decode(&encoded(it).to_vec())));
     for unit in input.redeem(again).flatten() {
         // A new reader knows no names, so it demangles them again.
-        let (mut reader, discard) = (UnitReader::new(input, 0), |it: &_| {
-            drop(black_box(Report::decode(&encoded(it).to_vec())))
-        });
+        let mut reader = UnitReader::new(input, 0);
         reader.read(unit, discard);
         reader.flush(discard);
     }

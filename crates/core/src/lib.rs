@@ -49,7 +49,7 @@ mod formats;
 pub mod input;
 
 pub use analysis::{arguments, check, decode, diff, dispatch, hip_log, host, plan};
-pub use binary::{ExpandError, Guess, Interest, Ruzstd, Source, Zstd};
+pub use binary::{ChunkTest, ExpandError, Guess, Ruzstd, Source, Zstd};
 pub use formats::{LayoutFile, Patch, SavedObject, json, link, trace};
 pub use input::{Input, Selection};
 pub use model::{

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use kernarg_core::{Cause, Interest, Source, limits};
+use kernarg_core::{Cause, ChunkTest, Source, limits};
 
 use crate::Error;
 
@@ -61,8 +61,8 @@ impl Source for File {
         }
     }
 
-    fn dull_bytes(&self, size: u64, chunk: u64, is_of_interest: &Interest) -> u64 {
-        let test = |number: usize| is_of_interest(self, number as u64 * chunk);
+    fn bytes_before_match(&self, size: u64, chunk: u64, has_match: &ChunkTest) -> u64 {
+        let test = |number: usize| has_match(self, number as u64 * chunk);
         crate::threads::count_before_first((size / chunk) as usize, test) as u64 * chunk
     }
 }

@@ -17,7 +17,7 @@ use crate::zstd::Libzstd;
 
 /// One writer cannot keep up with more.
 const MOST_THREADS: usize = 16;
-/// How many results may wait for each thread. With fewer, one slow unit idles the other threads.
+/// How many jobs may wait for each thread. With fewer, one slow unit idles the other threads.
 const WAITING: usize = 4;
 /// A bundle that expands to more is read by every core together.
 const LARGE_BUNDLE: u64 = 8 << 20;
@@ -145,7 +145,8 @@ fn with_followers(
     let (mut weight, mut job) = (first.weight(), vec![first]);
     while job.len() < most
         && let Some(unit) = rest.next_if(|unit| {
-            unit.shares_file_with(&job[0]) && weight.saturating_add(unit.weight()) <= JOB_WEIGHT
+            let has_room = weight.saturating_add(unit.weight()) <= JOB_WEIGHT;
+            has_room && !is_large(unit) && unit.shares_file_with(&job[0])
         })
     {
         weight += unit.weight();
@@ -200,7 +201,8 @@ impl Engine<File> for Threads {
         let large = Mutex::new(LargeJobs { queued: VecDeque::new(), running: 0 });
         let most_waiting = WAITING * pool.current_num_threads();
         let mut units = units.fuse().peekable();
-        let (mut waiting, mut jobs) = (VecDeque::new(), 0);
+        let mut waiting = VecDeque::new();
+        let mut jobs = 0;
         pool.in_place_scope_fifo(|scope| {
             loop {
                 while waiting.len() < most_waiting

@@ -17,4 +17,4 @@ mod text_file;
 pub(crate) use code_object::{CodeObject, Listing};
 pub use container::{ExpandError, Ruzstd, Zstd};
 pub(crate) use host_debug_info::host_structs;
-pub use source::{Guess, Interest, Source};
+pub use source::{ChunkTest, Guess, Source};

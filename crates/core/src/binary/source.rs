@@ -5,13 +5,13 @@ use core::ops::{ControlFlow, Range};
 
 use crate::model::{Cause, Problem};
 
-/// See [`Source::expect`].
+/// Looks at a source, and gives its second argument the parts of one bundle after another, until
+/// that breaks. See [`Source::expect`].
 pub type Guess<'a> = dyn Fn(&dyn Source, &mut Parts) + 'a;
-/// Takes the parts of one bundle, and says whether it wants those of the next.
 pub(crate) type Parts<'a> = dyn FnMut(Vec<Range<u64>>) -> ControlFlow<()> + 'a;
 
-/// See [`Source::dull_bytes`].
-pub type Interest<'a> = dyn Fn(&dyn Source, u64) -> bool + Sync + 'a;
+/// Says whether the chunk after so many bytes of a search has a match.
+pub type ChunkTest<'a> = dyn Fn(&dyn Source, u64) -> bool + Sync + 'a;
 
 /// Bytes that can be read by range: a file natively, a `File` in a browser.
 pub trait Source {
@@ -25,10 +25,9 @@ pub trait Source {
     /// it, which are read next. They come in order, a bundle at a time, until it has enough.
     fn expect(&self, _parts: &Guess) {}
 
-    /// For a source that has threads: how many of `size` bytes come before the first whole `chunk`
-    /// that `is_of_interest`, which is given the source and the bytes before that chunk. Fewer
-    /// chunks are right too.
-    fn dull_bytes(&self, _size: u64, _chunk: u64, _is_of_interest: &Interest) -> u64 {
+    /// For a source that can try chunks on several threads: how many of `size` bytes lie in the
+    /// whole chunks before the first that `has_match`. It may stop sooner, and the caller goes on.
+    fn bytes_before_match(&self, _size: u64, _chunk: u64, _has_match: &ChunkTest) -> u64 {
         0
     }
 }
@@ -67,8 +66,8 @@ impl<S: Source + ?Sized> Source for &S {
         (**self).expect(parts);
     }
 
-    fn dull_bytes(&self, size: u64, chunk: u64, is_of_interest: &Interest) -> u64 {
-        (**self).dull_bytes(size, chunk, is_of_interest)
+    fn bytes_before_match(&self, size: u64, chunk: u64, has_match: &ChunkTest) -> u64 {
+        (**self).bytes_before_match(size, chunk, has_match)
     }
 }
 
@@ -144,18 +143,18 @@ impl<'a> Window<'a> {
 }
 
 /// A window's source, with the first bytes of that window at hand for many small reads.
-pub(crate) struct Start<'a> {
+pub(crate) struct CachedStart<'a> {
     window: Window<'a>,
     bytes: Cow<'a, [u8]>,
 }
 
-impl<'a> Start<'a> {
+impl<'a> CachedStart<'a> {
     pub fn read(window: Window<'a>, size: u64) -> Result<Self, Problem> {
         Ok(Self { window, bytes: window.take(size).bytes()? })
     }
 }
 
-impl Source for Start<'_> {
+impl Source for CachedStart<'_> {
     fn size(&self) -> u64 {
         self.window.source.size()
     }

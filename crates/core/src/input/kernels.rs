@@ -78,7 +78,9 @@ impl<K: Detail> Kernels<K> {
 
     /// Each with an empty layout, and the number of its own.
     pub(super) fn with_distinct_layouts(self) -> (Vec<(Kernel, usize)>, Vec<Layout>) {
-        let (mut args, mut numbers, mut firsts) = (self.shared.args, HashMap::new(), Vec::new());
+        let mut args = self.shared.args;
+        let mut numbers = HashMap::new();
+        let mut firsts = Vec::new();
         let apart = |(place, kernel): (usize, K)| {
             let mut kernel: Kernel = kernel.into();
             let key = (args.id(place), core::mem::take(&mut kernel.layout));

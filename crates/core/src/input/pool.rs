@@ -76,6 +76,7 @@ pub struct Unpooled {
 }
 
 /// The pool's own, if that had it before this read.
+#[derive(Clone)]
 enum Part<T, New> {
     Pooled(Arc<T>),
     New(New),
@@ -89,15 +90,15 @@ impl Unpooled {
     ) -> Vec<Self> {
         let demangled = kernels.demangled(names);
         let (kernels, layouts) = kernels.with_distinct_layouts();
-        let looked_up = |layout| known.layouts.get(&layout).ok_or_else(|| Arc::new(layout));
+        let looked_up = |layout| match known.layouts.get(&layout) {
+            Some(pooled) => Part::Pooled(pooled.clone()),
+            None => Part::New(Arc::new(layout)),
+        };
         let layouts: Vec<_> = layouts.into_iter().map(looked_up).collect();
         let unpooled = |((kernel, number), demangled): ((Kernel, usize), Arc<_>)| Self {
             launch: Terms::of(&kernel),
             fit: selection.fit(&kernel, &demangled),
-            layout: match &layouts[number] {
-                Ok(pooled) => Part::Pooled(Arc::clone(pooled)),
-                Err(new) => Part::New(new.clone()),
-            },
+            layout: layouts[number].clone(),
             name: match known.names.get(kernel.name.as_str()) {
                 Some(pooled) => Part::Pooled(pooled.clone()),
                 None => Part::New((kernel.name, demangled)),

@@ -1,6 +1,7 @@
 //! A list of kernels, one a line: as text, JSON or CSV.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::io::{self, Write};
 use std::sync::{Arc, Weak};
 
@@ -83,7 +84,7 @@ pub fn line(object: usize, info: &ObjectInfo, kernel: &Kernel, name: &Arc<Demang
     let columns = Columns::default();
     let mut line = Vec::new();
     let row = Row::new(kernel, name.clone(), None, columns);
-    write_text(&mut line, (object, info), &row, (columns, &mut SafeNames::default()))
+    write_text(&mut line, (object, info), &row, columns, &mut SafeNames::default())
         .expect("writing to memory cannot fail");
     String::from_utf8_lossy(&line).into()
 }
@@ -95,13 +96,12 @@ struct SafeNames(HashMap<usize, Weak<Demangled>>);
 
 impl SafeNames {
     fn write(&mut self, out: &mut impl Write, name: &Arc<Demangled>) -> io::Result<()> {
-        let address = Arc::as_ptr(name).addr();
-        if !self.0.contains_key(&address) {
+        if let Entry::Vacant(place) = self.0.entry(Arc::as_ptr(name).addr()) {
             let mut parts = name.params.iter().flatten().chain([&name.name]);
             if parts.any(|part| matches!(plain::safe(part), Cow::Owned(_))) {
                 return write!(out, "{}", plain::Safe(name));
             }
-            self.0.insert(address, Arc::downgrade(name));
+            place.insert(Arc::downgrade(name));
         }
         write!(out, "{name}")
     }
@@ -112,7 +112,8 @@ fn write_text(
     out: &mut impl Write,
     (object, info): (usize, &ObjectInfo),
     row: &Row,
-    (columns, safe_names): (Columns, &mut SafeNames),
+    columns: Columns,
+    safe_names: &mut SafeNames,
 ) -> io::Result<()> {
     write!(
         out,
@@ -184,7 +185,7 @@ impl<W: Write> Writer<W> {
         let is_first = self.start()?;
         match self.columns.format {
             Format::Text => {
-                write_text(&mut self.out, (object, info), row, (self.columns, &mut self.safe_names))
+                write_text(&mut self.out, (object, info), row, self.columns, &mut self.safe_names)
             }
             Format::Json => {
                 let record = self.record(object, info, row, |text| text.into());

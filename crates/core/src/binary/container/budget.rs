@@ -3,7 +3,7 @@
 use alloc::borrow::Cow;
 use core::cell::Cell;
 
-use crate::binary::{Guess, Interest, Source};
+use crate::binary::{ChunkTest, Guess, Source};
 use crate::model::Cause;
 use crate::model::limits::{self, Limit};
 
@@ -98,9 +98,9 @@ impl Source for Metered<'_> {
         self.source.expect(parts);
     }
 
-    fn dull_bytes(&self, size: u64, chunk: u64, is_of_interest: &Interest) -> u64 {
-        let dull = self.source.dull_bytes(size.min(self.left()), chunk, is_of_interest);
-        self.spend(dull);
-        dull
+    fn bytes_before_match(&self, size: u64, chunk: u64, has_match: &ChunkTest) -> u64 {
+        let passed = self.source.bytes_before_match(size.min(self.left()), chunk, has_match);
+        self.spend(passed);
+        passed
     }
 }

@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use super::BundleEntry;
 use crate::binary::elf;
-use crate::binary::source::{Start, Window};
+use crate::binary::source::{CachedStart, Window};
 use crate::model::{Cause, Problem, le, limits};
 
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -24,7 +24,7 @@ pub(super) fn is_plausible(head: &[u8]) -> bool {
 /// The entries in file order, and where the table ends.
 pub(super) fn entries(bundle: Window) -> Result<(Vec<BundleEntry>, u64), Problem> {
     const WHAT: &str = "the offload bundle's table";
-    let start = Start::read(bundle, USUAL_TABLE)?;
+    let start = CachedStart::read(bundle, USUAL_TABLE)?;
     let bundle = Window { source: &start, ..bundle };
     let count = le(&bundle.read(0, HEADER_SIZE, WHAT)?, MAGIC.len(), 8);
     limits::BUNDLE_ENTRIES.check(count).map_err(|cause| bundle.problem(cause))?;

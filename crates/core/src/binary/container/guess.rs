@@ -3,6 +3,8 @@
 use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
+use memchr::memmem;
+
 use super::bundle;
 use crate::binary::source::{Parts, Window};
 use crate::binary::{Source, elf};
@@ -28,14 +30,19 @@ pub(super) fn listed_parts(file: &dyn Source, images: &[Image<&str>], take: &mut
 }
 
 fn following(rest: Window) -> Option<Vec<Image<String>>> {
-    let start = memchr::memmem::find(&rest.take(2 * PAGE).bytes().ok()?, bundle::MAGIC)?;
+    let head = rest.take(2 * PAGE).bytes().ok()?;
+    let start =
+        memmem::find(&head, bundle::MAGIC).filter(|&at| bundle::is_plausible(&head[at..]))?;
     let rest = rest.skip(start as u64);
     let (entries, _) = bundle::entries(rest.take(PAGE)).ok()?;
     let image = |entry: super::BundleEntry| {
         let image = rest.part(entry.offset, entry.size, "").ok()?;
         Some((image.start..image.start + image.size, entry.id))
     };
-    entries.into_iter().filter(|entry| entry.size > 0).map(image).collect()
+    let images: Vec<_> =
+        entries.into_iter().filter(|entry| entry.size > 0).map(image).collect::<Option<_>>()?;
+    // The search takes no byte twice either.
+    images.is_sorted_by(|(a, _), (b, _)| a.end <= b.start).then_some(images)
 }
 
 /// The start of each image, and the section table at its end. All targets mostly have the same

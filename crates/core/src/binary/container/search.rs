@@ -15,9 +15,9 @@ use crate::model::{Problem, le};
 pub(super) const HEAD_SIZE: u64 = 64;
 /// Reads start small, since the next bundle usually follows at once, and grow over host code. The
 /// largest stays in the processor's cache for all the formats.
-const CHUNK_SIZES: Range<u64> = 8 << 10..LARGEST_CHUNK;
+const SMALLEST_CHUNK: u64 = 8 << 10;
 const LARGEST_CHUNK: u64 = 256 << 10;
-/// How many of those a source's threads may search in one step.
+/// How many of the largest a source's threads may search in one step.
 const CHUNKS_AT_ONCE: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,18 +69,18 @@ pub(super) struct Search {
 
 impl Search {
     pub fn new(takes_damaged: bool) -> Self {
-        Self { takes_damaged, searched_to: 0, chunk_size: CHUNK_SIZES.start, matches: Vec::new() }
+        Self { takes_damaged, searched_to: 0, chunk_size: SMALLEST_CHUNK, matches: Vec::new() }
     }
 
     /// The first container that starts in `range` of `file`. Ranges only move forward. It is
-    /// pending after each chunk of the largest size, since host code reaches gigabytes.
+    /// pending after each step of the largest size, since host code reaches gigabytes.
     pub fn next(
         &mut self,
         file: Window,
         range: Range<u64>,
     ) -> Result<Poll<Option<(u64, Format)>>, Problem> {
         if range.start > self.searched_to {
-            (self.searched_to, self.chunk_size) = (range.start, CHUNK_SIZES.start);
+            (self.searched_to, self.chunk_size) = (range.start, SMALLEST_CHUNK);
         }
         let mut has_searched_far = false;
         loop {
@@ -96,25 +96,25 @@ impl Search {
                 return Ok(Poll::Pending);
             }
             if self.chunk_size == LARGEST_CHUNK {
-                self.pass_dull_chunks(file, range.end);
+                self.pass_barren_chunks(file, range.end);
             }
             let size = self.chunk_size.min(range.end - self.searched_to);
-            has_searched_far = size == CHUNK_SIZES.end;
+            has_searched_far = size == LARGEST_CHUNK;
             self.matches = self.matches_in(file, self.searched_to, size)?;
             self.searched_to += size;
-            self.chunk_size = (2 * self.chunk_size).min(CHUNK_SIZES.end);
+            self.chunk_size = (2 * self.chunk_size).min(LARGEST_CHUNK);
         }
     }
 
-    fn pass_dull_chunks(&mut self, file: Window, end: u64) {
+    fn pass_barren_chunks(&mut self, file: Window, end: u64) {
         let most = (end - self.searched_to).min(CHUNKS_AT_ONCE * LARGEST_CHUNK);
         let Window { start, size, .. } = file;
-        let dull = file.source.dull_bytes(most, LARGEST_CHUNK, &|source, passed| {
+        let barren = file.source.bytes_before_match(most, LARGEST_CHUNK, &|source, passed| {
             let at = self.searched_to + passed;
             let found = self.matches_in(Window { source, start, size }, at, LARGEST_CHUNK);
             !found.is_ok_and(|found| found.is_empty())
         });
-        self.searched_to += dull;
+        self.searched_to += barren;
     }
 
     /// Those that start in the `size` bytes from `start`, the nearest last.
@@ -124,7 +124,8 @@ impl Search {
         start: u64,
         size: u64,
     ) -> Result<Vec<(u64, Format)>, Problem> {
-        let (chunk, mut matches) = (file.skip(start).take(size + HEAD_SIZE).bytes()?, Vec::new());
+        let chunk = file.skip(start).take(size + HEAD_SIZE).bytes()?;
+        let mut matches = Vec::new();
         for format in Format::ALL {
             let starts =
                 memmem::find_iter(&chunk, format.magic()).take_while(|&at| (at as u64) < size);
@@ -147,8 +148,8 @@ fn is_text(head: &[u8], format: Format) -> bool {
 
 /// The offset of the first byte of `window` that is not zero.
 pub(super) fn first_non_zero(window: Window) -> Result<Option<u64>, Problem> {
-    for start in (0..window.size).step_by(CHUNK_SIZES.end as usize) {
-        let chunk = window.skip(start).take(CHUNK_SIZES.end).bytes()?;
+    for start in (0..window.size).step_by(LARGEST_CHUNK as usize) {
+        let chunk = window.skip(start).take(LARGEST_CHUNK).bytes()?;
         if let Some(index) = chunk.iter().position(|&byte| byte != 0) {
             return Ok(Some(start + index as u64));
         }

@@ -13,7 +13,7 @@ use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::pod::{self, Pod};
 
-use crate::binary::source::{Start, Window};
+use crate::binary::source::{CachedStart, Window};
 use crate::model::{Cause, Foreign, Problem, limits};
 
 pub(crate) use notes::Notes;
@@ -53,7 +53,7 @@ pub(crate) fn ends_of_notes_and_descriptors(object: Window) -> Result<(u64, u64)
 
 /// The file's header and the program headers, which mostly follow it and so take no further read.
 fn read_headers(object: Window) -> Result<(FileHeader64<LE>, Vec<ProgramHeader64<LE>>), Problem> {
-    let start = Start::read(object, USUAL_HEADERS)?;
+    let start = CachedStart::read(object, USUAL_HEADERS)?;
     let object = Window { source: &start, ..object };
     let header = read_table::<FileHeader64<LE>>(object, 0, 1, "the ELF header")?[0];
     let count = header.e_phnum.get(LE).into();

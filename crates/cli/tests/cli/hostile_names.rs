@@ -37,6 +37,14 @@ fn no_format_or_message_passes_a_control_character_on() {
 }
 
 #[test]
+fn a_demangled_name_is_spelled_out_each_time_that_it_is_listed() {
+    // Rust's mangling can spell any character.
+    let kernels = kernel("_ZN9a$u202e$b17h0123456789abcdefE", 0, "").repeat(2);
+    let listed = pipe(&["list", "-"], module("gfx942", &kernels)).ok().stdout;
+    assert_eq!(listed.matches(r"  a\u{202e}b").count(), 2, "{listed}");
+}
+
+#[test]
 fn json_keeps_the_name_exactly() {
     let document = pipe(&["show", "-", "--format", "json"], file(IN_YAML)).json();
     assert_eq!(kernels(&document).next().unwrap()["name"], NAME);

@@ -208,6 +208,25 @@ struct Wrong { float *dst; int value, n; }; } using Args = app::Of<int>; Args ar
 }
 
 #[test]
+fn a_struct_that_debug_info_cannot_lay_out_does_not_leave_the_verdict_to_another() {
+    let code = device_code(testbed::rocm(), "__global__ void k(float *to, long n) {}", &[]);
+    let cpp = "struct Scale { float by; Scale(float); };
+        struct Args { float *to; Scale scale; }; float *f(Args *it) { return it->to; }
+        struct OtherArgs { float *to; long n; } other;";
+    let folder = folder_of(&[("a.cpp", cpp.as_bytes())]);
+    let clang = testbed::rocm().join("bin/clang");
+    let check = |flags: &str, options: &str| {
+        let build = format!("{} -g {flags} -c a.cpp", clang.display());
+        shell(&folder, &format!("{build} && kernarg check {} --host @a.o {options}", code.path()))
+    };
+    for options in ["", "--host-type Args"] {
+        check("", options).refuses(&["no layout for `Args`", "-fstandalone-debug"]);
+    }
+    check("", "--host-type OtherArgs").ok();
+    assert_eq!(check("-fstandalone-debug", "--host-type Args").code, 1);
+}
+
+#[test]
 fn source_and_debug_info_give_generated_structs_one_layout() {
     const STRUCTS: usize = 50;
     let clang = testbed::rocm().join("bin/clang");

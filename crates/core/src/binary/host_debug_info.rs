@@ -25,7 +25,9 @@ pub(crate) fn host_structs(
     file: &dyn Source,
     wanted: Option<&str>,
 ) -> Result<Vec<Declaration>, String> {
-    let (mut structs, mut has_debug_info) = (Vec::<Declaration>::new(), false);
+    let mut structs = Vec::<Declaration>::new();
+    let mut incomplete = Vec::new();
+    let mut has_debug_info = false;
     for object in objects(Window::whole(file))? {
         let lost = |loss: Loss| format!("its debug info cannot be read: {}", loss.reason());
         let elf = Elf::parse(object).map_err(|problem| problem.to_string())?;
@@ -33,12 +35,21 @@ pub(crate) fn host_structs(
         has_debug_info = true;
         let mut found =
             dwarf::structs(sections.each_ref().map(Cow::as_ref), wanted).map_err(lost)?;
-        found.retain(|it| !structs.contains(it));
-        structs.extend(found);
+        found.read.retain(|it| !structs.contains(it));
+        structs.extend(found.read);
         structs.truncate(MOST);
+        incomplete.extend(found.incomplete);
     }
+    // Another object may have it whole. Of several structs the user picks, but one alone is taken.
+    let is_lacking = |name: &&String| structs.iter().all(|it| it.name != **name);
+    let is_in_doubt = structs.is_empty() || structs.len() == 1 && wanted.is_none();
     match wanted {
         _ if !has_debug_info => Err(NO_DEBUG_INFO.into()),
+        _ if is_in_doubt && let Some(name) = incomplete.iter().find(is_lacking) => Err(format!(
+            "its debug info gives no layout for `{name}`, since it only declares that or a class in it. \
+             Build with clang's -fstandalone-debug or gcc's -femit-class-debug-always, \
+             or name another struct with --host-type"
+        )),
         _ if !structs.is_empty() => Ok(structs),
         Some(name) => Err(format!(
             "its debug info defines no struct called `{name}`. Compilers leave out a type that nothing uses: see -fno-eliminate-unused-debug-types"

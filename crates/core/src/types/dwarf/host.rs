@@ -14,14 +14,23 @@ use crate::types::signature::{Declaration, Param};
 
 /// How many are read when none is named.
 const MOST: usize = 200;
+const RECORDS: [gimli::DwTag; 3] =
+    [dw::DW_TAG_structure_type, dw::DW_TAG_class_type, dw::DW_TAG_union_type];
 const SYSTEM: [&str; 5] = ["std::", "core::", "alloc::", "__", "_IO_"];
+
+#[derive(Default)]
+pub(crate) struct Structs {
+    pub read: Vec<Declaration>,
+    /// The names of those that have no layout, since a class in them is only declared.
+    pub incomplete: Vec<String>,
+}
 
 /// Each distinct struct that is called `wanted`, with or without its scopes. With no name, those
 /// whose names suggest arguments, or else the first few.
 pub(crate) fn structs(
     sections: [&[u8]; SECTIONS.len()],
     wanted: Option<&str>,
-) -> Result<Vec<Declaration>, Loss> {
+) -> Result<Structs, Loss> {
     let dwarf = Dwarf::new(sections);
     let squeezed = |name: &str| name.replace(' ', "");
     let wanted =
@@ -29,13 +38,7 @@ pub(crate) fn structs(
     let in_scope = wanted.as_ref().map(|name| format!("::{name}"));
     let mut found = Vec::new();
     dwarf.each_named(&mut |path, entry| {
-        let is_type = [
-            dw::DW_TAG_structure_type,
-            dw::DW_TAG_class_type,
-            dw::DW_TAG_union_type,
-            dw::DW_TAG_typedef,
-        ]
-        .contains(&entry.tag);
+        let is_type = RECORDS.contains(&entry.tag) || entry.tag == dw::DW_TAG_typedef;
         let is_wanted = match wanted.as_ref().zip(in_scope.as_ref()) {
             Some((name, in_scope)) => {
                 (is_type || entry.tag == dw::DW_TAG_variable) && {
@@ -55,29 +58,40 @@ pub(crate) fn structs(
     if found.iter().any(|&(.., is_type)| is_type) {
         found.retain(|&(.., is_type)| is_type);
     }
-    let (mut meanings, mut seen, mut all) = (Meanings::default(), HashSet::new(), Vec::new());
+    let mut meanings = Meanings::default();
+    let mut seen = HashSet::new();
+    let mut all = Structs::default();
     for (name, offset, _) in found {
-        let mut read = || {
-            let entry = dwarf.entry(offset)?;
-            meanings.of(
-                &dwarf,
-                &if entry.tag == dw::DW_TAG_variable { dwarf.type_of(&entry)? } else { entry },
-            )
-        };
-        let Some(record) = dwarf.bounded(&mut read).filter(|it| it.fields().is_some()) else {
-            continue;
-        };
-        if all.len() < MOST && seen.insert((name.clone(), record.clone())) {
-            all.push(declaration(name, &record));
+        let Some(entry) = dwarf.type_named_at(offset) else { continue };
+        match dwarf.bounded(|| meanings.of(&dwarf, &entry)) {
+            Some(record) if record.fields().is_some() => {
+                if all.read.len() < MOST && seen.insert((name.clone(), record.clone())) {
+                    all.read.push(declaration(name, &record));
+                }
+            }
+            // Any program declares handles that it never looks into.
+            None if RECORDS.contains(&entry.tag)
+                && (wanted.is_some() || !entry.has(dw::DW_AT_declaration)) =>
+            {
+                all.incomplete.push(name)
+            }
+            _ => {}
         }
     }
     match dwarf.take_loss() {
-        Some(loss) if wanted.is_some() || all.is_empty() => Err(loss),
+        Some(loss) if wanted.is_some() || all.read.is_empty() => Err(loss),
         _ => Ok(all),
     }
 }
 
 impl<'a> Dwarf<'a> {
+    /// What a type, a typedef or a variable stands for.
+    fn type_named_at(&'a self, offset: usize) -> Option<DebugEntry<'a>> {
+        let entry = self.entry(offset)?;
+        let is_variable = entry.tag == dw::DW_TAG_variable;
+        self.underlying(&if is_variable { self.type_of(&entry)? } else { entry })
+    }
+
     /// Every entry that has a name, with the names of the scopes around it.
     fn each_named(&'a self, visit: &mut dyn FnMut(&str, &DebugEntry)) {
         let (mut path, mut lengths) = (String::new(), Vec::new());

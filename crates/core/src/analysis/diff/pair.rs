@@ -1,6 +1,7 @@
 //! What differs between one argument and its partner.
 
 use alloc::{string::String, vec::Vec};
+use core::cell::OnceCell;
 
 use hashbrown::HashSet;
 
@@ -125,30 +126,24 @@ impl Unseen {
 }
 
 /// What two layouts say of types, which tells how far their arguments' types can be compared.
-pub(super) struct TypeSources {
+pub(super) struct TypeSources<'a> {
+    layouts: [&'a Layout; 2],
     /// A demangler and a compiler spell one type in different ways.
     spelled_alike: bool,
     /// Even with debug info, a pointer may lead to a struct that is only declared.
     new_lacks_debug_info: bool,
-    /// Whether both sides' types come from mangled names, where a type has one name.
-    are_mangled: bool,
-    /// The old and the new side's types, if both come from mangled names or both from debug info.
-    names: [HashSet<String>; 2],
+    /// The bare names of each side's types. Few comparisons need them.
+    names: OnceCell<[HashSet<String>; 2]>,
 }
 
-impl TypeSources {
-    pub fn new(old: &Layout, new: &Layout) -> Self {
-        let are_mangled = old.types_derived && new.types_derived;
-        let have_one_source = are_mangled || old.debug_info.types && new.debug_info.types;
-        let names = |side: &Layout| {
-            side.explicit_args().filter(|_| have_one_source).filter_map(bare_type_name).collect()
-        };
+impl<'a> TypeSources<'a> {
+    pub fn new(old: &'a Layout, new: &'a Layout) -> Self {
         Self {
+            layouts: [old, new],
             spelled_alike: old.types_derived == new.types_derived
                 && old.debug_info.types == new.debug_info.types,
             new_lacks_debug_info: new.debug_info == FromDebugInfo::default(),
-            are_mangled,
-            names: [old, new].map(names),
+            names: OnceCell::new(),
         }
     }
 
@@ -182,15 +177,20 @@ impl TypeSources {
     /// A type of unknown inside may just be renamed, but not to one that the old kernel took too.
     fn took_another_type(&self, old: &Arg, new: &Arg) -> bool {
         let is_opaque = |arg: &Arg| arg.of_type().is_some_and(|it| it.ends_opaque());
-        if old.type_name == new.type_name || !is_opaque(old) || !is_opaque(new) {
+        // In a mangled name a type has one name.
+        let are_mangled = self.layouts.iter().all(|it| it.types_derived);
+        let have_one_source = are_mangled || self.layouts.iter().all(|it| it.debug_info.types);
+        if !have_one_source || old.type_name == new.type_name || !is_opaque(old) || !is_opaque(new)
+        {
             return false;
         }
         let (Some(from), Some(to)) = (bare_type_name(old), bare_type_name(new)) else {
             return false;
         };
         // A handle often has several typedefs, so two of those count only if they changed places.
-        let may_be_alias = !self.are_mangled && old.kind != ValueKind::ByValue;
-        let [before, after] = &self.names;
+        let may_be_alias = !are_mangled && old.kind != ValueKind::ByValue;
+        let names = |side: &Layout| side.explicit_args().filter_map(bare_type_name).collect();
+        let [before, after] = self.names.get_or_init(|| self.layouts.map(names));
         from != to && before.contains(&to) && (!may_be_alias || after.contains(&from))
     }
 }

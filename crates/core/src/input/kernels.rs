@@ -71,13 +71,14 @@ impl<K: Detail> Kernels<K> {
 
     /// Each with an empty layout, beside its own, which it shares with those that are like it.
     pub fn apart_from_layouts(self) -> Vec<(Kernel, Arc<Layout>)> {
-        let (kernels, layouts) = self.with_distinct_layouts();
-        let layouts: Vec<_> = layouts.into_iter().map(Arc::new).collect();
-        kernels.into_iter().map(|(kernel, number)| (kernel, layouts[number].clone())).collect()
+        self.beside_shared_layouts(Arc::new)
     }
 
-    /// Each with an empty layout, and the number of its own.
-    pub(super) fn with_distinct_layouts(self) -> (Vec<(Kernel, usize)>, Vec<Layout>) {
+    /// Each with an empty layout, beside what `share` made of its own, once for all that are alike.
+    pub(super) fn beside_shared_layouts<S: Clone>(
+        self,
+        share: impl FnMut(Layout) -> S,
+    ) -> Vec<(Kernel, S)> {
         let mut args = self.shared.args;
         let mut numbers = HashMap::new();
         let mut firsts = Vec::new();
@@ -92,9 +93,10 @@ impl<K: Detail> Kernels<K> {
             );
             (kernel, number)
         };
-        let kernels = self.kernels.into_iter().enumerate().map(apart).collect();
+        let kernels: Vec<_> = self.kernels.into_iter().enumerate().map(apart).collect();
         let whole = |(place, layout)| Layout { args: args.release(place), ..layout };
-        (kernels, firsts.into_iter().map(whole).collect())
+        let shared: Vec<_> = firsts.into_iter().map(whole).map(share).collect();
+        kernels.into_iter().map(|(kernel, number)| (kernel, shared[number].clone())).collect()
     }
 
     /// [`map`](Self::map) with no copies. `of_layout` is spared most layouts that it has seen, and

@@ -89,16 +89,14 @@ impl Unpooled {
         selection: &Selection,
     ) -> Vec<Self> {
         let demangled = kernels.demangled(names);
-        let (kernels, layouts) = kernels.with_distinct_layouts();
-        let looked_up = |layout| match known.layouts.get(&layout) {
+        let kernels = kernels.beside_shared_layouts(|layout| match known.layouts.get(&layout) {
             Some(pooled) => Part::Pooled(pooled.clone()),
             None => Part::New(Arc::new(layout)),
-        };
-        let layouts: Vec<_> = layouts.into_iter().map(looked_up).collect();
-        let unpooled = |((kernel, number), demangled): ((Kernel, usize), Arc<_>)| Self {
+        });
+        let unpooled = |((kernel, layout), demangled): ((Kernel, _), Arc<_>)| Self {
             launch: Terms::of(&kernel),
             fit: selection.fit(&kernel, &demangled),
-            layout: layouts[number].clone(),
+            layout,
             name: match known.names.get(kernel.name.as_str()) {
                 Some(pooled) => Part::Pooled(pooled.clone()),
                 None => Part::New((kernel.name, demangled)),

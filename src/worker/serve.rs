@@ -101,8 +101,7 @@ fn work(
     others: Rc<Cell<OtherFiles>>,
 ) {
     let start = Date::now();
-    let elapsed = || Date::now() - start;
-    let is_within = |milliseconds| elapsed() < f64::from(milliseconds);
+    let is_within = |milliseconds| Date::now() - start < f64::from(milliseconds);
     let mut pause = 0;
     if let Some(listing) = &mut lister {
         let has_time = |awaits_help| {
